@@ -1,0 +1,1 @@
+"""Checks issued credit memos against their attachments and the credit policy."""

@@ -1,0 +1,1 @@
+"""Input formats: files in, memos out."""

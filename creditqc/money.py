@@ -1,0 +1,63 @@
+"""Exact money: a Decimal in major units that always has its currency's number of decimals.
+
+Products of prices, quantities and rates are Fractions until the one rounding at the end.
+"""
+
+from decimal import Decimal
+from enum import StrEnum
+from fractions import Fraction
+from functools import cache
+
+from babel import numbers
+
+# Keeps every sum inside Decimal's 28 digits, where addition is exact.
+MAX_WHOLE_DIGITS = 15
+
+
+class Rounding(StrEnum):
+    FLOOR = "floor"
+    HALF_UP = "half-up"
+    HALF_EVEN = "half-even"
+
+
+@cache
+def is_currency(code: str) -> bool:
+    return numbers.is_currency(code)
+
+
+@cache
+def decimals(currency: str | None) -> int:
+    """How many decimals the currency has. An unknown currency is taken to have two."""
+    return numbers.get_currency_precision(currency) if currency else 2
+
+
+@cache
+def symbol(currency: str | None) -> str:
+    return numbers.get_currency_symbol(currency, "en_US") if currency else ""
+
+
+def from_minor(units: int, currency: str | None) -> Decimal:
+    return Decimal(units).scaleb(-decimals(currency))
+
+
+def to_money(exact: Fraction, currency: str | None, rounding: Rounding = Rounding.FLOOR) -> Decimal:
+    """Round an exact amount to whole minor units."""
+    units, rest = divmod(exact.numerator * 10 ** decimals(currency), exact.denominator)
+    if rounding is not Rounding.FLOOR:
+        past_half = 2 * rest - exact.denominator
+        half_goes_up = units >= 0 if rounding is Rounding.HALF_UP else units % 2 == 1
+        units += past_half > 0 or (past_half == 0 and half_goes_up)
+    return from_minor(units, currency)
+
+
+def show(amount: Decimal, currency: str | None) -> str:
+    """An amount as people read it: `$1,234.56`, `-€12.00`, `KWD 1.500`."""
+    sign = symbol(currency)
+    gap = " " if sign[-1:].isalpha() else ""
+    places = max(decimals(currency), -int(amount.normalize().as_tuple().exponent))
+    return f"{'-' if amount < 0 else ''}{sign}{gap}{abs(amount):,.{places}f}"
+
+
+def plain(number: Decimal) -> str:
+    """A quantity or rate with no exponent and no trailing zeros."""
+    return f"{number.normalize():f}"

@@ -1,0 +1,1 @@
+"""The steps of a check and of a run, free of Prefect."""

@@ -1,0 +1,1 @@
+"""The credit policy, and the pure functions that apply it."""

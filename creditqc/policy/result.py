@@ -1,0 +1,207 @@
+"""What a check says about a memo. These are the objects that `creditqc.check` returns."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any
+
+from creditqc.memo import Reason, Row, Tier
+from creditqc.money import from_minor
+from creditqc.policy.reading import Reading
+from creditqc.policy.rules import TERMS, Rule, State, Verdict
+
+SCHEMA_VERSION = 1
+
+
+class Status(StrEnum):
+    """What a person must do with a memo."""
+
+    UNCHECKED = "unchecked"
+    HOLD = "hold"
+    REVIEW = "review"
+    CLEAR = "clear"
+    VOID = "void"  # counted apart from the other four
+
+
+class Recommendation(StrEnum):
+    PASS = "PASS"
+    HOLD = "HOLD"
+
+
+class Kind(StrEnum):
+    """The kinds of finding."""
+
+    UNREAD = "unread"
+    INSTRUCTION = "instruction"
+    TOTAL_MISMATCH = "total-mismatch"
+    OVER_CREDIT = "over-credit"
+    DUPLICATE = "duplicate"
+    PRICE_ABOVE = "price-above"
+    REUSED_ATTACHMENT = "reused-attachment"
+    QUANTITY_DIFFERS = "quantity-differs"
+    SPLIT = "split"
+    SELF_APPROVAL = "self-approval"
+    AUTHORITY = "authority"
+    CUT_OFF = "cut-off"
+    MISMATCH = "mismatch"
+    MISSING_FACT = "missing-fact"
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """One rule on one line. `detail` says what is wrong or, where it is unknown, what is lacking."""
+
+    rule: Rule
+    state: State
+    detail: str = ""
+
+    @property
+    def breached(self) -> bool:
+        return self.state is State.ABSENT or self.state is State.DISPUTED
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LineResult:
+    line: int
+    invoice: str
+    gross: Decimal
+    reason: Reason | None  # as read; where there is no reading, as coded
+    period_end: date | None
+    verdict: Verdict | None  # None: no rule is breached, but some could not be checked
+    amount_at_issue: Decimal | None
+    cited: Row | None
+    tier_needed: Tier | None
+    checks: tuple[Check, ...]  # one for each rule in scope
+    reading: Reading | None  # None: the columns stood in
+
+    @property
+    def held(self) -> bool:
+        return self.verdict is not None and self.verdict is not Verdict.TIES
+
+    @property
+    def term(self) -> str | None:
+        return TERMS[self.verdict] if self.verdict else None
+
+    @property
+    def citation(self) -> str | None:
+        return self.cited.text if self.cited else None
+
+    @property
+    def because(self) -> str | None:
+        """The verdict in plain words."""
+        return next((check.detail for check in self.checks if check.breached), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Dismissal:
+    by: str
+    at: datetime
+    why: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    id: str  # stays the same while the facts behind the finding do
+    kind: Kind
+    line: int | None  # None: about the whole memo
+    message: str
+    rules: tuple[Rule, ...]  # the matrix cells that it touches
+    other_memo: str | None = None
+    dismissal: Dismissal | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result:
+    source: str
+    memo: str | None
+    memo_date: date | None = None
+    customer: str | None = None
+    currency: str | None = None
+    gross: Decimal | None = None
+    void: bool = False
+    error: str | None = None  # why the memo is unchecked
+    lines: tuple[LineResult, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    out_of_scope: tuple[Rule, ...] = ()
+    receipt_id: str | None = None  # set once the result is stored
+
+    @property
+    def hold_lines(self) -> list[int]:
+        return [line.line for line in self.lines if line.held]
+
+    @property
+    def open_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.dismissal is None]
+
+    @property
+    def status(self) -> Status:
+        if self.error is not None:
+            return Status.UNCHECKED
+        if self.void:
+            return Status.VOID
+        if self.hold_lines:
+            return Status.HOLD
+        return Status.REVIEW if self.open_findings else Status.CLEAR
+
+    @property
+    def recommendation(self) -> Recommendation | None:
+        if self.hold_lines:
+            return Recommendation.HOLD
+        all_tie = self.lines and all(line.verdict is Verdict.TIES for line in self.lines)
+        return Recommendation.PASS if all_tie and self.error is None else None
+
+    @property
+    def amount_at_issue_total(self) -> Decimal | None:
+        """The signed sum over the held lines whose amounts are known."""
+        if self.recommendation is Recommendation.PASS:
+            return from_minor(0, self.currency)
+        known = [x.amount_at_issue for x in self.lines if x.held and x.amount_at_issue is not None]
+        return sum(known, Decimal(0)) if known else None
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        return {
+            "schema_version": SCHEMA_VERSION,
+            "memo": self.memo,
+            "source": self.source,
+            "currency": self.currency,
+            "status": self.status,
+            "recommendation": self.recommendation,
+            "hold_lines": self.hold_lines,
+            "amount_at_issue_total": _text(self.amount_at_issue_total),
+            "error": self.error,
+            "out_of_scope": list(self.out_of_scope),
+            "receipt_id": self.receipt_id,
+            "lines": [_line_json(line) for line in self.lines],
+            "findings": [_finding_json(finding) for finding in self.findings],
+        }
+
+
+def _text(value: Decimal | date | None) -> str | None:
+    return None if value is None else str(value)
+
+
+def _line_json(line: LineResult) -> dict[str, Any]:
+    return {
+        "line": line.line,
+        "reason": line.reason,
+        "period_end": _text(line.period_end),
+        "verdict": line.verdict,
+        "term": line.term,
+        "amount_at_issue": _text(line.amount_at_issue),
+        "citation": line.citation,
+        "because": line.because,
+        "tier_needed": line.tier_needed,
+    }
+
+
+def _finding_json(finding: Finding) -> dict[str, Any]:
+    gone = finding.dismissal
+    return {
+        "id": finding.id,
+        "kind": finding.kind,
+        "line": finding.line,
+        "message": finding.message,
+        "dismissed": gone and {"by": gone.by, "at": gone.at.isoformat(), "why": gone.why},
+    }

@@ -1,0 +1,1 @@
+"""Readers: each gives a line a reason and a closing date, or says that it is unsure."""

@@ -1,0 +1,1 @@
+"""The readers that call an OpenAI-compatible server."""

@@ -1,0 +1,1 @@
+"""Scores every arm against a key, and checks the bands."""

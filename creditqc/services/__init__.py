@@ -1,0 +1,1 @@
+"""The embedded services under CREDITQC_HOME."""

@@ -1,0 +1,1 @@
+"""Postgres: inputs, raw replies, results, and what people record."""
