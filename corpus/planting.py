@@ -53,6 +53,7 @@ MISCODINGS = (
     (Reason.BILLING_ERROR, Reason.GOODWILL),
     (Reason.SERVICE_CREDIT, Reason.BILLING_ERROR),
 )
+MISTAXED = (Reason.GOODWILL, Reason.TAX_ADJUSTMENT, Reason.RETURN, Reason.BILLING_ERROR)
 PRICED = (Reason.RETURN, Reason.SERVICE_CREDIT, Reason.BILLING_ERROR)
 
 
@@ -66,7 +67,7 @@ class Planter:
         self._turns: Counter[Family] = Counter()  # so that a family's variants all come up
 
     def lines(self, family: Family, count: int, stem: str) -> tuple[list[Draft], Draft, Tier]:
-        """A memo's lines, the planted one, and the approver's tier. Invoice ids start with `stem`."""
+        """A memo's lines, the planted one, and the approver's tier. `stem` starts invoice ids."""
         random, turn = self.random, self._turns[family]
         self._turns[family] += 1
         self._other_invoice = f"{stem}0"
@@ -179,13 +180,7 @@ class Planter:
                 line.net = (*slips, line.net + 900)[turn % 3]
                 line.tax = line.tax_on(line.net)
             case Family.TAX_WRONG:
-                taxed = (
-                    Reason.GOODWILL,
-                    Reason.TAX_ADJUSTMENT,
-                    Reason.RETURN,
-                    Reason.BILLING_ERROR,
-                )
-                line = self._sound(bill, taxed[turn % 4], scale)
+                line = self._sound(bill, MISTAXED[turn % 4], scale)
                 # Tax on goodwill, on the units credited only, before the deduction, or left off.
                 listed = line.price * line.credited
                 line.tax = line.tax_on((line.net, listed, listed, 0)[turn % 4])
