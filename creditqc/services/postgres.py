@@ -45,6 +45,14 @@ def embedded_url(home: Path, driver: str, name: str) -> str:
     return f"postgresql+{driver}://{ROLE}@/{name}?host={_socket_folder(home)}&port={PORT}"
 
 
+def for_psql(url: str) -> str:
+    """A SQLAlchemy URL as psql takes it, with any password hidden."""
+    import sqlalchemy
+
+    plain = sqlalchemy.make_url(url).set(drivername="postgresql")
+    return str(plain.difference_update_query(["password", "sslpassword"])).replace("%2F", "/")
+
+
 def restart(settings: Settings) -> None:
     """Stop and start the embedded Postgres under the commands that use it. Its URL stays."""
     server = Server(settings.home, "Postgres")

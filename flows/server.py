@@ -1,0 +1,167 @@
+"""The Prefect server: the user's own, or one on loopback with its data in the embedded Postgres.
+
+Prefect reads its settings when it is imported, so this module must not import it.
+"""
+
+import http.client
+import os
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from creditqc.errors import SetupError
+from creditqc.services import postgres, sharing
+from creditqc.settings import Settings
+
+HOST = "127.0.0.1"
+USUAL_PORT = 4200
+QUIET = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_SERVER_EPHEMERAL_ENABLED": "false",
+}
+SERVER_SETTINGS = {
+    # One at a time, the recorder falls behind a run, and the UI misses task runs.
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "200",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE": "200",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "500",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "2",
+    "PREFECT_SERVER_UI_API_URL": "/api",  # so that the UI also works through an SSH tunnel
+    "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+    "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "",  # by default, any web page may call the API
+}
+# The server gets these and no more of the environment, which holds keys.
+INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "PYTHONPATH", "LD_LIBRARY_PATH")
+
+
+@dataclass(frozen=True)
+class Addresses:
+    database: str  # as psql takes it, with any password hidden
+    prefect_api: str
+    prefect_ui: str
+
+
+@contextmanager
+def prefect_api(settings: Settings) -> Iterator[str]:
+    """The API's URL. A Prefect that is first imported inside this block uses that server."""
+    home = settings.home
+    if url := settings.prefect_api_url:
+        _check_answers(url)
+        own_home = os.environ.get("PREFECT_HOME") or str(_prefect_home(home))
+        with _environment(QUIET | {"PREFECT_API_URL": url, "PREFECT_HOME": own_home}):
+            yield url
+        return
+    server = sharing.Server(home, "Prefect")
+    with postgres.embedded(home), server.share(partial(_start, server), partial(_ready, home)):
+        url = f"http://{HOST}:{_port(home)}/api"
+        client = {"PREFECT_API_URL": url, "PREFECT_HOME": str(_prefect_home(home))}
+        with _environment(QUIET | client | _past_any_proxy()):
+            yield url
+
+
+def up(settings: Settings) -> Addresses:
+    """Start the embedded services, and keep them running until `down`."""
+    with postgres.database(settings) as database, prefect_api(settings) as api:
+        sharing.hold(settings.home)
+    return Addresses(postgres.for_psql(database), api, api.rstrip("/").removesuffix("/api"))
+
+
+def down(settings: Settings) -> str:
+    """Undo `up`, and say what became of the services."""
+    before = [server.name for server in sharing.running(settings.home)]
+    sharing.release(settings.home)
+    busy = [server.name for server in sharing.running(settings.home)]
+    said = []
+    if stopped := [name for name in before if name not in busy]:
+        said.append(f"Stopped {' and '.join(stopped)}.")
+    if busy:
+        said.append(f"{' and '.join(busy)} will stop when the commands still running have ended.")
+    return " ".join(said) or "Nothing was running."
+
+
+def _check_answers(url: str) -> None:
+    import httpx
+
+    try:
+        reply = httpx.get(f"{url.rstrip('/')}/health", timeout=10, follow_redirects=True)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        reason = str(error).rstrip(".") or type(error).__name__
+    else:
+        if reply.text.strip() == "true" or reply.status_code in (401, 403):  # Prefect will sign in
+            return
+        reason = "not a Prefect API; the address usually ends in /api"
+    raise SetupError(
+        f"No answer from PREFECT_API_URL ({reason}). Unset it to use the embedded server."
+    )
+
+
+def _prefect_home(home: Path) -> Path:
+    return sharing.private_folder(home / "prefect")
+
+
+def _port_file(home: Path) -> Path:
+    return home / "run" / "prefect.port"
+
+
+def _port(home: Path) -> int:
+    with suppress(FileNotFoundError, ValueError):
+        return int(_port_file(home).read_text())
+    return USUAL_PORT
+
+
+def _listen(home: Path) -> socket.socket:
+    """Last time's port if it is free, since workers and bookmarks point there."""
+    for port in (_port(home), USUAL_PORT):
+        with suppress(OSError):
+            return socket.create_server((HOST, port))
+    return socket.create_server((HOST, 0))
+
+
+def _start(server: sharing.Server) -> None:
+    home = server.home
+    env = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    env |= QUIET | SERVER_SETTINGS
+    env["PREFECT_HOME"] = str(_prefect_home(home))
+    env["PREFECT_SERVER_UI_STATIC_DIRECTORY"] = str(_prefect_home(home) / "ui")
+    env["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = postgres.embedded_url(
+        home, "asyncpg", "prefect"
+    )
+    # The server inherits the socket, so nothing can take the port while it starts.
+    with _listen(home) as listener:
+        _port_file(home).write_text(str(listener.getsockname()[1]))
+        command = [sys.executable, "-m", "creditqc.flows.server_process", str(listener.fileno())]
+        server.spawn(command, env, pass_fds=[listener.fileno()])
+
+
+def _ready(home: Path) -> bool:
+    connection = http.client.HTTPConnection(HOST, _port(home), timeout=10)
+    with suppress(OSError, http.client.HTTPException), closing(connection):
+        connection.request("GET", "/api/health")
+        return connection.getresponse().status == http.client.OK
+    return False
+
+
+def _past_any_proxy() -> dict[str, str]:
+    if not any(name.lower().endswith("_proxy") for name in os.environ):
+        return {}
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    return {} if direct == "*" else {"no_proxy": f"{direct},{HOST}" if direct else HOST}
+
+
+@contextmanager
+def _environment(values: dict[str, str]) -> Iterator[None]:
+    """Undone afterwards, or later settings would take a stopped server for the user's own."""
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            os.environ.pop(name, None)
+        os.environ.update(before)
