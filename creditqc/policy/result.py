@@ -6,7 +6,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
-from creditqc.memo import Reason, Row, Tier
+from creditqc.memo import Reason, Row, Tier, digest
 from creditqc.money import from_minor
 from creditqc.policy.reading import Reading
 from creditqc.policy.rules import TERMS, Rule, State, Verdict
@@ -107,8 +107,13 @@ class Finding:
     line: int | None  # None: about the whole memo
     message: str
     rules: tuple[Rule, ...]  # the matrix cells that it touches
+    conflict: bool = False  # two sources contradict one another about those cells
     other_memo: str | None = None
     dismissal: Dismissal | None = None
+
+
+def finding_id(kind: Kind, memo: str, line: int | None, *facts: object) -> str:
+    return f"F-{digest(kind, memo, line, *facts)[:16]}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
