@@ -1,27 +1,65 @@
 """The embedded Prefect server's own process, which server.py starts on a listening socket."""
 
+import asyncio
 import gc
 import socket
 import sys
+from datetime import datetime
+from typing import Any
 
 
-def serve(listener: socket.socket) -> None:
-    # Importing Prefect makes a million lasting objects. The collector need never look at them.
-    gc.disable()
+async def serve(listener: socket.socket) -> None:
+    gc.disable()  # what Prefect builds as it loads lasts for good: the collector need not look
     import uvicorn
     from prefect.server.api.server import create_app
+    from sqlalchemy import Engine, event
 
     app = create_app()
+    await _set_up_database_once()
     gc.freeze()
     gc.enable()
+    event.listen(Engine, "before_cursor_execute", _with_plain_times, named=True, retval=True)
     config = uvicorn.Config(
         app,
+        log_config=None,  # Prefect has set logging up
         access_log=False,
         timeout_graceful_shutdown=5,  # an open UI or worker must not hold up a stop
         ws_per_message_deflate=False,  # every task-run event comes over a websocket, on loopback
     )
-    uvicorn.Server(config).run([listener])
+    await uvicorn.Server(config).serve([listener])
+
+
+async def _set_up_database_once() -> None:
+    """Migrate and register block types, unless the database's comment says this version has."""
+    import prefect
+    from prefect.server.database import provide_database_interface
+    from prefect.server.models.block_registration import run_block_auto_registration
+    from sqlalchemy import text
+
+    database, done = provide_database_interface(), f"Set up by Prefect {prefect.__version__}"
+    comment = "select shobj_description(oid, 'pg_database') from pg_database where datname = :name"
+    async with database.session_context() as session:
+        if await session.scalar(text(comment), {"name": "prefect"}) == done:
+            return
+    await database.create_db()
+    async with database.session_context() as session:
+        await run_block_auto_registration(session)
+        await session.execute(text(f"comment on database prefect is '{done}'"))
+        await session.commit()
+
+
+def _with_plain_times(statement: str, parameters: Any, **_: object) -> tuple[str, Any]:
+    """asyncpg's arithmetic on Pendulum's times would take a third of the server's CPU in a run."""
+    if isinstance(parameters, list):
+        return statement, [tuple(map(_plain, row)) for row in parameters]
+    return statement, tuple(map(_plain, parameters))
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, datetime):
+        return datetime.combine(datetime.date(value), datetime.timetz(value))
+    return value
 
 
 if __name__ == "__main__":
-    serve(socket.socket(fileno=int(sys.argv[1])))
+    asyncio.run(serve(socket.socket(fileno=int(sys.argv[1]))))

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -68,7 +69,8 @@ def _is_complete(folder: Path, major: int) -> bool:
 
 
 def _from_conda_forge(prefix: Path, major: int) -> Path:
-    installed = prefix / "installed"
+    # The programs have their folder built in, so a home that has moved needs them afresh.
+    installed = prefix / f"installed-{zlib.crc32(os.fsencode(prefix)):08x}"
     if installed.exists():
         return prefix / "bin"
     umask = os.umask(0o022)  # under root, another account runs these programs
