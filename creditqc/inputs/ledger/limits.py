@@ -1,0 +1,14 @@
+"""How much a ledger may hold. Each limit is refused by name, before the costly work begins."""
+
+MB = 1_000_000
+
+FILE_BYTES = 200 * MB
+UNPACKED_BYTES = 500 * MB
+ROWS = 1_000_000
+COLUMNS = 500
+ATTACHMENT_BYTES = 25 * MB
+PDF_PAGES = 200
+
+
+def over(limit: int, unit: str) -> str:
+    return f"it is over the limit of {limit:,} {unit}"
