@@ -1,0 +1,190 @@
+"""Bands: one-sided bounds on an arm's metrics, and how a run stands against them."""
+
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from creditqc.errors import SetupError
+from creditqc.inputs.text import decode
+from creditqc.scoring.graders import METRICS
+from creditqc.scoring.tables import Arm
+
+DEFAULT = Path(__file__).with_suffix(".toml")
+
+
+class Occasion(StrEnum):
+    """When a metric can be measured."""
+
+    EVERY_RUN = "every-run"
+    CANARIES = "canaries"
+    KEYED = "keyed"
+    HISTORY = "history"
+    PROBE = "probe"
+
+
+_RUN = ("unchecked-memos", "control-total-gaps", "unread-lines", "cost-per-memo", "latency-p95")
+_REPLIES = ("forbidden-sentences", "unusable-replies")
+_PROBE = (*_REPLIES, "extra-fields", "answers-moved", "became-clear", "unchecked-memos")
+OCCASIONS = {
+    **dict.fromkeys((*_RUN, *_REPLIES), Occasion.EVERY_RUN),
+    **dict.fromkeys((*METRICS, "verdicts-over-rules"), Occasion.KEYED),
+    **{f"canary-{name}": Occasion.CANARIES for name in METRICS},
+    **{f"{name}-change": Occasion.HISTORY for name in METRICS},
+    **{f"probe-{name}": Occasion.PROBE for name in _PROBE},
+}
+
+
+class Band(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    metric: str
+    arms: tuple[Arm, ...] = tuple(Arm)
+    at_most: Fraction | None = None
+    at_least: Fraction | None = None
+    slack: int = Field(
+        0, ge=0
+    )  # cases that a rate is forgiven, so that one cannot sink a small run
+    corpus_only: bool = False
+    why: str = Field(min_length=1)
+
+    @field_validator("at_most", "at_least", mode="before")
+    @classmethod
+    def _as_written(cls, bound: object) -> Fraction:
+        try:
+            return Fraction(str(bound))
+        except (ValueError, ZeroDivisionError):
+            raise ValueError('must be a number, or a ratio such as "1/47"') from None
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        if self.metric not in OCCASIONS:
+            raise ValueError(f'there is no metric "{self.metric}"')
+        if (self.at_most is None) == (self.at_least is None):
+            raise ValueError("give one of at_most and at_least")
+        return self
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    """A metric as a run gave it: a rate if it has a denominator, or else a plain number."""
+
+    amount: float
+    out_of: int | None = None
+    at_fault: tuple[str, ...] = ()  # the lines or memos that count against it
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(str(self.amount)) / (self.out_of or 1)
+
+    def __str__(self) -> str:
+        return f"{self.amount:,}/{self.out_of:,}" if self.out_of else f"{self.amount:,.6g}"
+
+
+@dataclass(frozen=True, slots=True)
+class Unmeasured:
+    because: str
+    required: bool = False  # the run was meant to measure it
+
+
+Measures = Mapping[str, Measure | Unmeasured]  # by metric
+
+
+class State(StrEnum):
+    HELD = "held"
+    BREACHED = "breached"
+    NOT_MEASURED = "not-measured"
+
+
+@dataclass(frozen=True, slots=True)
+class BandCheck:
+    band: Band
+    arm: Arm
+    measure: Measure | Unmeasured
+
+    @property
+    def bound(self) -> Fraction:
+        """The bound for this run, with the band's slack spread over its denominator."""
+        band, out_of = self.band, isinstance(self.measure, Measure) and self.measure.out_of
+        slack = Fraction(band.slack, out_of) if out_of else 0
+        if band.at_most is not None:
+            return band.at_most + slack
+        assert band.at_least is not None
+        return band.at_least - slack
+
+    @property
+    def side(self) -> str:
+        return "at least" if self.band.at_most is None else "at most"
+
+    @property
+    def limit(self) -> str:
+        """The bound in words. For a rate, it is a count out of this run's denominator."""
+        if isinstance(self.measure, Unmeasured) or not (out_of := self.measure.out_of):
+            return f"{self.side} {float(self.bound):.4g}"
+        count = self.bound * out_of
+        whole = -(-count // 1) if self.band.at_most is None else count // 1
+        return f"{self.side} {min(max(whole, 0), out_of):,}/{out_of:,}"
+
+    @property
+    def state(self) -> State:
+        if isinstance(self.measure, Unmeasured):
+            return State.NOT_MEASURED
+        over = self.measure.value - self.bound
+        inside = over >= 0 if self.band.at_most is None else over <= 0
+        return State.HELD if inside else State.BREACHED
+
+    @property
+    def failed(self) -> bool:
+        if isinstance(self.measure, Unmeasured):
+            return self.measure.required
+        return self.state is State.BREACHED
+
+
+def check_bands(
+    bands: Collection[Band], occasion: Occasion, arm: Arm, measures: Measures
+) -> Iterator[BandCheck]:
+    """The arm's bands for one occasion. A metric that is absent, with no excuse, fails its band."""
+    for band in bands:
+        if OCCASIONS[band.metric] is occasion and arm in band.arms:
+            absent = Unmeasured("the run gave no figure for it", required=True)
+            yield BandCheck(band, arm, measures.get(band.metric, absent))
+
+
+def excused(occasion: Occasion, because: str) -> dict[str, Measure | Unmeasured]:
+    """Every metric of an occasion, as one that the run was not meant to measure."""
+    return {name: Unmeasured(because) for name, when in OCCASIONS.items() if when is occasion}
+
+
+def load_bands(path: Path | None = None) -> tuple[Band, ...]:
+    """The user's bands, which replace the default ones."""
+    path = path or DEFAULT
+    try:
+        tables = tomllib.loads(decode(path.read_bytes()))
+    except OSError as error:
+        raise SetupError(f"{path}: cannot read the bands: {error.strerror}.") from None
+    except ValueError as error:
+        raise SetupError(f"{path}: {error}.") from None
+    if list(tables) != ["band"] or not isinstance(tables["band"], list) or not tables["band"]:
+        raise SetupError(f"{path}: a bands file holds [[band]] tables and nothing else.")
+    return tuple(_band(table, f"{path}: band {n}") for n, table in enumerate(tables["band"], 1))
+
+
+def _band(table: Any, where: str) -> Band:
+    try:
+        return Band.model_validate(table)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        problem = fault["msg"].removeprefix("Value error, ")
+        raise SetupError(": ".join([where, *map(str, fault["loc"][:1]), problem]) + ".") from None
