@@ -132,6 +132,9 @@ class Server:
 
 def running(home: Path) -> list[Server]:
     """The servers that are up, in the order in which they stop."""
+    if not os.path.lexists(home / "run"):
+        return []
+    private_folder(home / "run")
     return [s for s in (Server(home, "Prefect"), Server(home, "Postgres")) if s.running()]
 
 
@@ -142,11 +145,9 @@ def hold(home: Path) -> None:
 
 
 def release(home: Path) -> None:
-    if servers := running(home):
-        private_folder(home / "run")
+    for server in running(home):
         _hold_file(home).unlink(missing_ok=True)
-        for server in servers:
-            server.stop_if_unused()
+        server.stop_if_unused()
 
 
 def _hold_file(home: Path) -> Path:
