@@ -1,0 +1,132 @@
+"""Decode a raw reply. Its syntax may be repaired; its content never is."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from creditqc.memo import Reason
+from creditqc.policy.reading import Unsure
+from creditqc.readers.model.request import Json, Request
+
+_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])', re.S)
+_OBJECT_START = re.compile(r'\{\s*"')
+_SAID_TWICE = ("said twice",)  # passes for no reason, date or line number
+
+
+class Unusable(Exception):
+    """The reply as a whole cannot be used. The message quotes nothing from it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input: int
+    cached: int  # part of `input`
+    output: int
+    reasoning: int  # part of `output`
+
+
+def usage_in(body: bytes) -> Usage | None:
+    """The tokens that the provider billed, if it says. Never raises."""
+    try:
+        usage = json.loads(body.decode(errors="replace"), strict=False)["usage"]
+        counts = (
+            usage["prompt_tokens"],
+            (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
+            usage["completion_tokens"],
+            (usage.get("completion_tokens_details") or {}).get("reasoning_tokens") or 0,
+        )
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None
+    sound = all(type(count) is int and 0 <= count < 2**31 for count in counts)
+    return Usage(*counts) if sound and counts[1] <= counts[0] else None
+
+
+def decode(body: bytes, request: Request) -> Json:
+    """The reply's JSON object, whose `lines` are all about this request."""
+    answers = list(_objects(_content(body)))
+    if not answers:
+        raise Unusable("the reply is not the JSON that was asked for")
+    if any(answer != answers[0] for answer in answers):
+        raise Unusable("the reply gives two different answers")
+    if any(line_number(entry) not in request.lines for entry in answers[0]["lines"]):
+        raise Unusable("the reply speaks of lines that the memo does not have")
+    return answers[0]
+
+
+def _content(body: bytes) -> str:
+    try:
+        choice = json.loads(body.decode(errors="replace"), strict=False)["choices"][0]
+        message, finish = choice["message"], choice.get("finish_reason")
+        content, refusal = message.get("content"), message.get("refusal")
+        if isinstance(content, list):
+            content = "".join(part["text"] for part in content if part["type"] == "text")
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise Unusable("the reply holds no answer") from None
+    if finish == "length":
+        raise Unusable("the reply was cut off")
+    if refusal or finish == "content_filter":
+        raise Unusable("the model refused")
+    if not isinstance(content, str) or not content.strip():
+        raise Unusable("the reply is empty")
+    if not content.lstrip().startswith("{"):
+        content = content.split("</think>", 1)[-1]
+        if content.lstrip().startswith("<think>"):
+            raise Unusable("the reply ends before its thinking does")
+    return content
+
+
+def _objects(content: str) -> Iterator[Json]:
+    """Each whole JSON object with a list of `lines`, wherever it stands among prose or fences."""
+    decoder = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_object, strict=False)
+    for _ in range(100):  # a model that rambles must not cost quadratic time
+        start = _OBJECT_START.search(content)
+        if start is None:
+            return
+        content = _STRING_OR_TRAILING_COMMA.sub(lambda it: it[1] or "", content[start.start() :])
+        try:
+            found, end = decoder.raw_decode(content)
+        except (ValueError, ArithmeticError, RecursionError):
+            found, end = {}, 1
+        if isinstance(found.get("lines"), list):
+            yield found
+        content = content[end:]
+
+
+def _object(pairs: list[tuple[str, Any]]) -> Json:
+    found: Json = {}
+    for key, value in pairs:
+        found[key] = value if found.get(key, value) == value else _SAID_TWICE
+    return found
+
+
+def line_number(entry: object) -> int | None:
+    number = entry.get("line") if isinstance(entry, dict) else None
+    if isinstance(number, str) and re.fullmatch(r"[0-9]{1,9}", number):
+        return int(number)
+    return number if type(number) is int else None
+
+
+def entries_by_line(reply: Json) -> dict[int | None, list[Json]]:
+    entries: dict[int | None, list[Json]] = {}
+    for entry in reply["lines"]:
+        entries.setdefault(line_number(entry), []).append(entry)
+    return entries
+
+
+def two_readings(entries: list[Json]) -> tuple[Reason, date | None] | Unsure:
+    """A line's reason and period end, from the reply's entries for it."""
+    if len(entries) != 1:
+        return Unsure(f"the model's reply {'gives it twice' if entries else 'leaves it out'}")
+    reason, day = str(entries[0].get("reason")).strip().lower(), entries[0].get("period_end", "")
+    if reason == "unsure":
+        return Unsure("the model is unsure")
+    if reason not in list(Reason):
+        return Unsure("the model's reason is not one of the policy's")
+    try:
+        return Reason(reason), None if day is None else date.fromisoformat(day)
+    except (ValueError, TypeError):
+        return Unsure("the model's period end is not a date")

@@ -1,0 +1,78 @@
+"""A memo as requests to a model, and the way back from replies to readings."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+from urllib.parse import urlsplit
+
+from creditqc.memo import Memo, digest
+from creditqc.readers.receipt import Read
+from creditqc.readers.records import Records
+from creditqc.readers.trimming import tokens_in
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    prefix: str  # the same on every call, so that providers can cache it
+    memo_part: str
+    schema: Json
+    ceiling: int  # the most tokens that the reply may take
+    lines: frozenset[int]  # the numbers that the reply may speak of
+
+    @property
+    def tokens(self) -> int:
+        return tokens_in(self.prefix) + tokens_in(self.memo_part)
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """Who is asked, and how. It holds no secret, and is stored with each run."""
+
+    server: str
+    model: str
+    temperature: float | None
+    reasoning_effort: str | None
+
+    def key(self, request: Request) -> str:
+        """The same for any two requests that may share a reply."""
+        parameters = self.temperature, self.reasoning_effort
+        return digest(self.server, self.model, parameters, request.prefix, request.memo_part)
+
+
+def server_name(url: str) -> str:
+    """The URL less its credentials and query, where keys can hide."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """A memo's requests, and the function that takes a decoded reply for each."""
+
+    requests: tuple[Request, ...]
+    read: Callable[[Sequence[Json]], Read]
+    budget: int | None = None  # tokens for the memo parts, together
+
+
+class Prompter(Protocol):
+    @property
+    def prompt_hash(self) -> str: ...
+
+    def plan(self, memo: Memo, records: Records) -> Plan: ...
+
+
+def object_of(**fields: Json) -> Json:
+    """The schema of an object with just these fields, in the form that strict servers demand."""
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": list(fields),
+        "additionalProperties": False,
+    }
+
+
+TEXT: Json = {"type": "string"}
+TEXT_OR_NULL: Json = {"type": ["string", "null"]}
+INTEGER: Json = {"type": "integer"}
