@@ -7,6 +7,13 @@ import sys
 from datetime import datetime
 from typing import Any
 
+UNFINISHED = "Being set up for the first time"
+STATE = """
+    select shobj_description(oid, 'pg_database'),
+           not exists (select from pg_tables where schemaname = 'public')
+    from pg_database where datname = 'prefect'
+"""
+
 
 async def serve(listener: socket.socket) -> None:
     gc.disable()  # what Prefect builds as it loads lasts for good: the collector need not look
@@ -37,10 +44,15 @@ async def _set_up_database_once() -> None:
     from sqlalchemy import text
 
     database, done = provide_database_interface(), f"Set up by Prefect {prefect.__version__}"
-    comment = "select shobj_description(oid, 'pg_database') from pg_database where datname = :name"
-    async with database.session_context() as session:
-        if await session.scalar(text(comment), {"name": "prefect"}) == done:
+    async with database.session_context(begin_transaction=True) as session:
+        comment, is_new = (await session.execute(text(STATE))).one()
+        if comment == done:
             return
+        # Not every migration is atomic, so a first set-up that was cut short begins again.
+        if is_new or comment == UNFINISHED:
+            await session.execute(text("drop schema public cascade"))
+            await session.execute(text("create schema public"))
+            await session.execute(text(f"comment on database prefect is '{UNFINISHED}'"))
     await database.create_db()
     async with database.session_context() as session:
         await run_block_auto_registration(session)
