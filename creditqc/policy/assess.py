@@ -15,7 +15,7 @@ def assess(entry: Entry, policy: Policy, readings: Readings, error: str | None =
         return Result(source=entry.source, memo=entry.memo_id, error=error)
     terms = policy.on(memo.memo_date)
     lines = () if memo.void else judge(memo, terms, readings)
-    return Result(
+    result = Result(
         source=entry.source,
         memo=memo.id,
         memo_date=memo.memo_date,
@@ -25,6 +25,7 @@ def assess(entry: Entry, policy: Policy, readings: Readings, error: str | None =
         void=memo.void,
         error=error,
         lines=lines,
-        findings=() if memo.void else find(memo, policy, readings, lines),
         out_of_scope=terms.out_of_scope,
     )
+    findings = [] if memo.void else find(memo, policy, readings, lines)
+    return result.with_findings(findings) if findings else result

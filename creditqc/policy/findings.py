@@ -230,7 +230,7 @@ FINDERS: tuple[Callable[[Judged], Iterator[Finding]], ...] = (
 
 def find(
     memo: Memo, policy: Policy, readings: Readings, lines: tuple[LineResult, ...]
-) -> tuple[Finding, ...]:
+) -> list[Finding]:
     pairs = tuple(zip(memo.lines, lines, strict=True))
     judged = Judged(memo, policy.on(memo.memo_date), policy.dated, readings, pairs)
-    return tuple(finding for finder in FINDERS for finding in finder(judged))
+    return [finding for finder in FINDERS for finding in finder(judged)]

@@ -27,6 +27,7 @@ class Reading:
     date_quote: str = ""
     confidence: float | None = None
     channel: Channel
+    by: str | None = None  # the person, where it is a person's reading
 
 
 @dataclass(frozen=True, slots=True)

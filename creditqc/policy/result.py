@@ -1,6 +1,7 @@
 """What a check says about a memo. These are the objects that `creditqc.check` returns."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
@@ -50,7 +51,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """One rule on one line. `detail` says what is wrong or, where it is unknown, what is lacking."""
+    """One rule on one line. `detail` says what is wrong or, if it is unknown, what is lacking."""
 
     rule: Rule
     state: State
@@ -163,6 +164,11 @@ class Result:
             return from_minor(0, self.currency)
         known = [x.amount_at_issue for x in self.lines if x.held and x.amount_at_issue is not None]
         return sum(known, Decimal(0)) if known else None
+
+    def with_findings(self, findings: Iterable[Finding]) -> "Result":
+        """The result with just these findings, in a fixed order."""
+        ordered = sorted(findings, key=lambda it: (it.line or 0, it.kind, it.id))
+        return replace(self, findings=tuple(ordered))
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""

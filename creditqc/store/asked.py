@@ -1,0 +1,56 @@
+"""The user's own queries, and the named ones in sql/queries."""
+
+import re
+from dataclasses import dataclass
+from importlib.resources import files
+
+import psycopg
+from psycopg.postgres import types
+from sqlalchemy import Engine
+
+from creditqc.errors import SetupError
+
+_NUMBERS = {types[name].oid for name in ("numeric", "int2", "int4", "int8", "float4", "float8")}
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    names: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]  # as Postgres writes them, so that no figure passes through a float
+
+
+def named_queries() -> dict[str, str]:
+    folder = files("creditqc.sql") / "queries"
+    found = {file.name.removesuffix(".sql"): file.read_text("utf-8") for file in folder.iterdir()}
+    return dict(sorted(found.items()))
+
+
+def ask(db: Engine, query_or_name: str) -> Table:
+    statement = query_or_name.strip()
+    if re.fullmatch(r"[\w.-]*", statement):
+        names = named_queries()
+        statement = names.get(statement.removesuffix(".sql").replace("-", "_"), "")
+        if not statement:
+            raise SetupError(f"There is no query {query_or_name!r}. There are: {', '.join(names)}.")
+    with db.connect() as connection:
+        connection.exec_driver_sql("set transaction read only")
+        driver = connection.connection.driver_connection
+        assert isinstance(driver, psycopg.Connection)
+        try:
+            # A prepared statement is a single one, so none can commit and then write.
+            result = driver.execute(statement.encode(), prepare=True).pgresult
+        except psycopg.errors.ReadOnlySqlTransaction:
+            raise SetupError("`creditqc sql` only reads, and this statement would write.") from None
+        except psycopg.Error as error:
+            raise SetupError(f"Postgres says: {str(error).splitlines()[0]}") from None
+    assert result is not None
+    columns = range(result.nfields)
+    return Table(
+        names=[(result.fname(column) or b"").decode() for column in columns],
+        numeric=[result.ftype(column) in _NUMBERS for column in columns],
+        rows=[
+            [bytes(result.get_value(row, column) or b"").decode() for column in columns]
+            for row in range(result.ntuples)
+        ],
+    )

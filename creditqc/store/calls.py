@@ -1,0 +1,106 @@
+"""The call log in Postgres: where limits are reserved, and raw replies are kept and found again."""
+
+import asyncio
+from dataclasses import dataclass
+
+from sqlalchemy import Engine
+
+from creditqc.memo import digest
+from creditqc.readers.model.log import Call, Refusal, Reply
+from creditqc.readers.model.replies import Usage
+from creditqc.readers.model.request import Endpoint
+from creditqc.settings import Settings
+from creditqc.store.database import as_json, query
+
+
+def answered(db: Engine, key: str, run_id: str | None = None) -> list[Reply]:
+    """The successful replies to a request, newest first: from any run, or from just one."""
+    statement = """
+        select call_id::text, status, body, input_tokens, cached_tokens, output_tokens, reasoning_tokens
+        from calls join replies using (call_id)
+        where request = :key and fault is null and run_id = coalesce(:run_id, run_id)
+        order by started_at desc
+    """
+    return [
+        Reply(
+            call_id=call_id,
+            status=status,
+            body=body,
+            usage=None if tokens[0] is None else Usage(*tokens),
+        )
+        for call_id, status, body, *tokens in query(db, statement, key=key, run_id=run_id)
+    ]
+
+
+def last_minute(db: Engine, endpoint: Endpoint) -> list[tuple[float, int]]:
+    """Calls just made to this model, as (seconds ago, tokens), so that a resumed run keeps pace."""
+    statement = """
+        select extract(epoch from now() - c.started_at)::float, reserved_tokens
+        from calls c join runs r using (run_id)
+        where c.started_at > now() - interval '61 seconds'
+            and r.model = :model and r.endpoint ->> 'server' = :server
+        order by c.started_at
+    """
+    return [
+        tuple(row) for row in query(db, statement, model=endpoint.model, server=endpoint.server)
+    ]
+
+
+@dataclass(frozen=True, slots=True)
+class StoredLog:
+    """One entry's calls. The database is used from threads, so the event loop never waits on it."""
+
+    db: Engine
+    run_id: str
+    entry_id: int
+    fresh: bool
+    settings: Settings
+
+    async def answered(self, key: str) -> list[Reply]:
+        return await asyncio.to_thread(answered, self.db, key, self.run_id if self.fresh else None)
+
+    async def reserve(self, call: Call) -> Refusal | None:
+        fields = {
+            "call_id": call.id,
+            "run_id": self.run_id,
+            "entry_id": self.entry_id,
+            "request": call.key,
+            "attempt": call.attempt,
+            "parameters": call.parameters,
+            "reserved_tokens": call.reserved_tokens,
+            "reserved_usd": call.reserved_usd,
+        }
+        prefix, memo_part = call.request.prefix, call.request.memo_part
+        [(refusal,)] = await asyncio.to_thread(
+            query,
+            self.db,
+            "select reserve_call(:fields, (:prefix_digest, :prefix), (:part_digest, :part),"
+            " cast(:daily_cap as integer), :budget)",
+            fields=as_json(fields),
+            prefix_digest=digest(prefix),
+            prefix=prefix,
+            part_digest=digest(memo_part),
+            part=memo_part,
+            daily_cap=self.settings.max_calls_per_day,
+            budget=self.settings.budget_usd,
+        )
+        return Refusal(refusal) if refusal else None
+
+    async def record(self, call: Call, reply: Reply) -> None:
+        fields: dict[str, object] = {
+            "call_id": call.id,
+            "status": reply.status,
+            "fault": reply.fault,
+            "latency_ms": reply.latency_ms,
+            "price": reply.price,
+            "cost_usd": reply.cost,
+        }
+        if usage := reply.usage:
+            fields |= {"input_tokens": usage.input, "cached_tokens": usage.cached}
+            fields |= {"output_tokens": usage.output, "reasoning_tokens": usage.reasoning}
+        statement = "select record_reply(:fields, :body)"
+        await asyncio.to_thread(query, self.db, statement, fields=as_json(fields), body=reply.body)
+
+    async def reject(self, reply: Reply, why: str) -> None:
+        statement = "insert into unusable_replies values (:id, :why) on conflict do nothing"
+        await asyncio.to_thread(query, self.db, statement, id=reply.call_id, why=why)

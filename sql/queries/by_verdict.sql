@@ -1,0 +1,8 @@
+-- Held lines and money by verdict. Over-credits and under-credits are kept apart.
+select
+    verdict, currency, count(*) as lines,
+    sum(greatest(amount_at_issue, 0)) as over_credited,
+    sum(least(amount_at_issue, 0)) as under_credited
+from held_lines
+group by verdict, currency
+order by currency, over_credited desc

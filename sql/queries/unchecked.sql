@@ -1,0 +1,2 @@
+-- Memos and files that have not been checked, and why.
+select run_id, memo, source, error from memo_status where status = 'unchecked' order by source, memo
