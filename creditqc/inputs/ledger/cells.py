@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import partial
 
 from creditqc.errors import SetupError
+from creditqc.inputs.ledger import limits
 from creditqc.inputs.ledger.columns import NUMBERS, Holds
 from creditqc.inputs.ledger.dates import orders_for, read_date
 from creditqc.inputs.ledger.grid import Cell, Fault, quoted
@@ -181,15 +182,21 @@ def _rate(cell: Cell, point: str, *, fraction: bool) -> Decimal:
     return rate
 
 
+def _identifier(text: str, holds: Holds) -> str:
+    if max(map(len, text.split(";"))) > limits.ID_CHARACTERS:
+        raise ValueError(f"is over the limit of {limits.ID_CHARACTERS} characters an id")
+    if re.fullmatch(r"\d[.,]\d+E\+\d\d", text):
+        raise ValueError("has lost digits to a spreadsheet's short form")
+    whole = re.fullmatch(r"0*([0-9]+)(?:[.,]0+)?", text) if holds is Holds.LINE else None
+    return whole[1] if whole else " ".join(text.split())
+
+
 def _word(cell: Cell, holds: Holds, words: dict[str, dict[str, str]]) -> object:
     text = str(cell)
     if holds is Holds.TEXT:
         return text
     if holds is Holds.ID or holds is Holds.LINE:
-        if re.fullmatch(r"\d[.,]\d+E\+\d\d", text):
-            raise ValueError("has lost digits to a spreadsheet's short form")
-        whole = re.fullmatch(r"0*([0-9]+)(?:[.,]0+)?", text[:50]) if holds is Holds.LINE else None
-        return whole[1] if whole and len(text) < 50 else " ".join(text.split())
+        return _identifier(text, holds)
     if holds is Holds.CURRENCY:
         if not is_currency(text.upper()):
             raise ValueError("is not a currency code such as USD")

@@ -71,5 +71,5 @@ def _split(lines: list[str], separator: str) -> Iterator[GridRow]:
                     problem = "a quotation mark is opened and not closed"
         stripped: list[Cell] = [cell.strip() for cell in cells]
         if any(stripped):
-            yield GridRow(start + 1, text, stripped, problem, True, unended=end == len(lines))
+            yield GridRow(start + 1, text, stripped, problem, len(cells), end == len(lines))
         start = end

@@ -41,7 +41,7 @@ class GridRow:
     text: str
     cells: list[Cell]
     problem: str | None = None
-    delimited: bool = False  # from a CSV file, where one stray separator moves the later cells
+    width: int = 0  # how many cells a CSV file gave. In a workbook no cell can slip sideways
     unended: bool = False  # the file stops here, without a line break
 
 

@@ -21,7 +21,7 @@ _SPELLING = re.compile(
     rf"(?P<after>[-) ]*(?:(?P<suffix>{_UNIT})[-) ]*)?(?:CR|Cr)?)"
 )
 _ACCOUNTING_ZERO = re.compile(rf"[{_GLYPHS}] *-+|-+ *[{_GLYPHS}]")
-_PLAIN = str.maketrans("−–’￥", "--'¥")
+_PLAIN = str.maketrans("−–’￥０１２３４５６７８９．，－", "--'¥0123456789.,-")
 # Thousands go in threes, or in India in twos before the last three.
 _WHOLE = r"[0-9]*|[1-9][0-9]{0,2}(?:[M' ][0-9]{3})+|[1-9][0-9]?(?:M[0-9]{2})+M[0-9]{3}"
 _DIGITS = {

@@ -54,13 +54,18 @@ def read_table(file: str, rows: list[GridRow], table: TableMapping, mapping: Map
     notices = []
     while body and _is_footnote(body[-1]):
         notices.append(f"{file}:{body[-1].number}: taken as a footnote: {quoted(body.pop().text)}")
-    faults = [InputError(file, *fault) for fault in _square(body, header)]
+    for row in body:
+        row.cells.extend([""] * (len(header.cells) - len(row.cells)))
 
+    faults = []
     shape = table.shape
     summing = {r.number for r in body if totals.is_total(r, places, shape, last=r is body[-1])}
     if summing:
         faults += [InputError(file, *g) for g in totals.gaps(header, body, summing, places, shape)]
         body = [row for row in body if row.number not in summing]
+    if _mark_misshapen(body, len(header.cells)):
+        cut = "the last row is incomplete. The export may be cut short."
+        faults.append(InputError(file, body[-1].number, cut))
 
     columns = [
         Column(name, str(header.cells[at]), shape.columns[name], [row.cells[at] for row in body])
@@ -108,22 +113,21 @@ def _is_footnote(row: GridRow) -> bool:
     return not any(row.cells[1:]) and len(str(row.cells[0]).split()) >= 3
 
 
-def _square(body: list[GridRow], header: GridRow) -> Iterator[tuple[int, str]]:
-    """Give each row the header's width, marking those whose cells may have moved or been lost."""
-    width = len(header.cells)
-    # Some programs leave off a row's empty last cells, but then not only in the very last row.
-    short = [row for row in body if len(row.cells) < width]
-    if body and body[-1].unended and (body[-1].problem or short == body[-1:]):
-        body[-1].problem = "the file ends in the middle of this row"
-        yield body[-1].number, "the file ends in the middle of a row. It may be cut short."
-    even = 2 * sum(len(row.cells) == width for row in body) >= len(body)
-    for row in body:
-        if len(row.cells) == width:
-            continue
-        # In a workbook a cell cannot move, so a remark beside the table does no harm.
-        if row.delimited and len(row.cells) > width and (even or any(row.cells[width:])):
-            row.problem = row.problem or (
-                f"the row has {len(row.cells)} cells and the header {width}: "
-                "a separator inside a value needs quotation marks round it"
-            )
-        row.cells.extend([""] * (width - len(row.cells)))
+def _mark_misshapen(body: list[GridRow], width: int) -> bool:
+    """Spoil the CSV rows whose cells may have moved or been lost. True if the file is cut off."""
+    short = [row for row in body if row.width and row.width < width]
+    full = [row for row in body if row.width == width]
+    # Some programs leave off a row's empty last cells, or add one, but then they always do.
+    odd = list(short) if any(row.cells[-1] == "" for row in full) else []
+    usual = 2 * len(full) >= len(body)
+    odd += [row for row in body if row.width > width and (usual or any(row.cells[width:]))]
+    for row in odd:
+        row.problem = row.problem or (
+            f"the row has {row.width} cells and the header {width}: "
+            "a separator is missing, or stands in a value with no quotation marks round it"
+        )
+    last = body[-1] if body else None
+    if last and last.unended and last.width <= width and (last.problem or short == [last]):
+        last.problem = "the file ends in the middle of this row"
+        return True
+    return False
