@@ -19,13 +19,14 @@ class Closing:
 
 class Role(Enum):
     CLOSES = auto()
-    OTHER = auto()  # a call, an approval, an outage's start, the day of writing
+    OPENS = auto()
+    OTHER = auto()  # a call, an approval, an expiry, the day of writing
     UNKNOWN = auto()
 
 
 def closing_date(question: Question) -> Closing | Unsure:
     found = mentions(question)
-    return settle(question, found, list(roles(question.text, found)))
+    return settle(question, found, roles(question, found))
 
 
 def settle(question: Question, found: Sequence[Mention], cast: Sequence[Role]) -> Closing | Unsure:
@@ -64,8 +65,21 @@ def settle(question: Question, found: Sequence[Mention], cast: Sequence[Role]) -
     return Closing(last.day, words(last))
 
 
-def roles(text: str, found: Sequence[Mention]) -> Iterator[Role]:
+def roles(question: Question, found: Sequence[Mention]) -> list[Role]:
     """Each date's role, as the words around it give it."""
+    cast = list(_by_context(question.text, found))
+    if Role.CLOSES in cast:
+        return cast
+    # "Down on 3 July, and restored two hours later": the start is the only clue to the end.
+    recovered = _RECOVERED.search(question.text)
+    for n, each in enumerate(found):
+        late = question.period and each.day and each.day > question.period.end
+        if cast[n] is Role.OPENS and (recovered or late) and not each.vague:
+            cast[n] = Role.UNKNOWN
+    return cast
+
+
+def _by_context(text: str, found: Sequence[Mention]) -> Iterator[Role]:
     flat = flatten(text)
     for n, mention in enumerate(found):
         before = found[n - 1] if n else None
@@ -75,7 +89,7 @@ def roles(text: str, found: Sequence[Mention]) -> Iterator[Role]:
         left = flatten(clause)[-(mention.start - before.end) or len(clause) :] if before else clause
         right = flatten(rest)[: after.start - mention.end] if after else flatten(rest)
         if after and is_range(flat, mention, after):
-            role = Role.OTHER
+            role = Role.OPENS
         elif before and is_range(flat, before, mention):
             role = Role.UNKNOWN if _PAPERWORK.search(clause) else Role.CLOSES
         else:
@@ -87,7 +101,7 @@ def _role(clause: str, left: str, right: str) -> Role:
     """The cue nearest before the date decides. A closing cue needs the right subject too."""
     cues = [
         (match.end(), -match.start(), cue)
-        for cue in (_ENDS, _ARRIVES, _OTHER)
+        for cue in (_ENDS, _ARRIVES, _BEGINS, _OTHER)
         for match in cue.finditer(left)
     ]
     if not cues:
@@ -98,10 +112,12 @@ def _role(clause: str, left: str, right: str) -> Role:
     gap = len(re.findall(r"[A-Za-z]{3,}", left[end:]))
     lead = clause[: len(clause) - len(left) - start]
     subject = " ".join(lead.split()[-5:]) + " " + left[-start:]
-    if _HOURS.search(left[end:]):
+    if _HOURS.search(left[-start:]):
         return Role.CLOSES
-    if cue is _OTHER:
-        return Role.OTHER if gap <= 4 and not _ENDS.search(right) else Role.UNKNOWN
+    if cue in (_BEGINS, _OTHER):
+        if gap > 4 or _ENDS.search(right):
+            return Role.UNKNOWN
+        return Role.OPENS if cue is _BEGINS else Role.OTHER
     if gap > 6 or _NOT_A_FACT.search(subject) or _ORDERS.search(clause):
         return Role.UNKNOWN
     if _PAPERWORK.search(subject):
@@ -143,9 +159,10 @@ _OTHER = _words(
     r"|authori[sz]ed|agreed|signed(?: off)?|confirmed|verified|checked|validated|noticed|found"
     r"|discovered|spotted|wr[io]te|written|e-?mail(?:ed)?|letter|published|issued|updated?"
     r"|expir(?:es|y|ing)|exp|valid (?:until|through|to|from)|renew(?:al|s)|due|paid|ordered|order"
-    r"|beg[au]n|beginning|start(?:ed|ing|s)?|since|from|went down|broke|dispatched|shipped"
-    r"|regards|sincerely|(?:information|details) by"
+    r"|dispatched|shipped|regards|sincerely|(?:information|details) by"
 )
+_BEGINS = _words(r"beg[au]n|beginning|start(?:ed|ing|s)?|since|from(?!:)|went down|broke")
+_RECOVERED = _words(r"restored|resolved|mitigated|recovered|fixed|back (?:up|online)")
 _NAMES_AN_EVENT = _words(r"^ (?:\w+ )?(?:call|meeting|review|audit|letter|e-?mail|order|visit)")
 _PAPERWORK = _words(
     r"ticket|tkt|case|dispute|claim|complaint|cert\w*|permit|exemption|registration|payment|letter"

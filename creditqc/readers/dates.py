@@ -34,7 +34,21 @@ def mentions(question: Question) -> list[Mention]:
             with suppress(ValueError, OverflowError):  # 30 February
                 day = form(match, question, found[-1].day if near else None)
             found.append(Mention(*match.span(), day, vague=form is _vague))
+            if day and (end := _range_end(text, match, day)):
+                found.append(end)
     return found
+
+
+def _range_end(text: str, first: re.Match[str], day: date) -> Mention | None:
+    """The 5 of "July 3-5"."""
+    last = re.compile(_RANGE_END, re.IGNORECASE).match(text, first.end())
+    if not last or not re.fullmatch(r"[A-Za-z.]+ \d\w*", first[0]):
+        return None
+    try:
+        end = date(int(last["y"] or day.year), day.month, number(last["d"]))
+    except ValueError:
+        return Mention(*last.span("d"), None)
+    return Mention(*last.span("d"), end if end.day > day.day else None)
 
 
 def resolve(quote: str, question: Question) -> date | None:
@@ -55,6 +69,10 @@ def is_range(text: str, first: Mention, second: Mention) -> bool:
     return link in ("-", "to", "until", "till", "through", "thru", "through to", "up to")
 
 
+_RANGE_END = (
+    rf"(?:-| to | through | thru )(?P<d>{ORDINAL}|\d\d?\b)(?![:%]| (?:of )?{MONTH})"
+    r"(?:,? (?P<y>20\d\d))?"
+)
 _FILLER = (
     rf"(?i)\d\d?:\d\d(?::\d\d)?|\b(?:{WEEKDAY}|on|at|the|[ap]m|approximately|us/\w+"
     r"|(?-i:[A-Z]{1,3}T|UTC))\b"
@@ -132,9 +150,9 @@ def _offset(match: re.Match[str], question: Question, before: date | None) -> da
         origin = question.period and (question.period.start if starts else question.period.end)
     elif parts.get("m"):
         origin = _named(match, question, before)
-    if "unit" not in parts:
+    if "n" not in parts and "unit" not in parts:
         return origin
-    length = {"day": 1, "morning": 1, "week": 7, "fortnight": 14}.get(parts["unit"])
+    length = {"day": 1, "morning": 1, "week": 7, "fortnight": 14}.get(parts.get("unit", "day"))
     if origin is None or length is None:
         return None
     sign = -1 if parts.get("way") in ("before", "prior to", "ahead of", "earlier") else 1
@@ -195,8 +213,6 @@ def _forms() -> list[tuple[re.Pattern[str], _Form]]:
             rf"{clear}(?P<d>{ORDINAL}|\d\d?)(?={to}(?:{ORDINAL}|\d\d?) (?:of )?{month}{year})",
             _named,
         ),
-        (rf"(?<=\d-)(?<![\d-]\d\d-)(?<=[a-z.] \d-)(?P<d>{digits})", _same_month),
-        (rf"(?<=[a-z.] \d\d-)(?P<d>{digits})(?!-)", _same_month),
         (
             rf"\b(?P<which>last|final|penultimate|{ORDINAL}) (?P<unit>{WEEKDAY}"
             rf"|(?:working |business )?day) (?:of|in) {month}{year}",
@@ -209,6 +225,8 @@ def _forms() -> list[tuple[re.Pattern[str], _Form]]:
             r"(?: (?:ended|closed|beg.n|started))?)",
             _offset,
         ),
+        (rf"\bday (?P<n>{COUNT}){way}(?P<invoice>{invoice})", _offset),
+        (r"\b(?P<invoice>day (?:the|this) invoice was (?:issued|raised))", _offset),
         (rf"{span}{way}(?:the )?{day_first}", _offset),
         (rf"{span}{way}{month_first}", _offset),
         (rf"\b(?P<edge>(?:first|last|final) day of {period})", _offset),
@@ -223,7 +241,8 @@ def _forms() -> list[tuple[re.Pattern[str], _Form]]:
             _same_month,
         ),
         (
-            rf"\b(?:(?:early|mid|late|(?:start|beginning|middle|end|week|half) of)[- ])?{MONTH}"
+            rf"\b(?:(?:early|mid|late|(?:start|beginning|middle|end|week|half) of)[- ])?(?!(?-i:may\b)){MONTH}"
+            r"|\b(?:early|mid|late)[- ]may\b"
             rf"|\b(?:{ORDINAL} (?:day )?of )?(?:the )?(?:next|following|previous|last) (?:month|week)\b"
             rf"|\b{ORDINAL} (?:day )?of (?:the|this|that) month|\b{COUNT} (?:day|week|month)s? ago"
             rf"|\b{COUNT} (?:day|week|month)s? (?:after|into)\b|\b(?:after|past) (?:the )?month.end"

@@ -1,0 +1,48 @@
+from datetime import date
+
+from creditqc.memo import Reason
+from creditqc.policy.reading import Channel, Reading, Unsure
+from creditqc.readers import keywords
+from tests.readers.asking import ask, sample_answers
+
+READ = keywords.reader(
+    [keywords.Pattern(Reason.RETURN, "came back"), keywords.Pattern(Reason.GOODWILL, "gesture")]
+)
+
+
+def test_one_reasons_keywords_give_a_reading_with_its_words():
+    assert READ([ask("Six units Came Back on 3 July.")]) == [
+        Reading(
+            reason=Reason.RETURN,
+            period_end=date(2026, 7, 3),
+            reason_quote="Came Back",
+            date_quote="3 July",
+            channel=Channel.KEYWORDS,
+        )
+    ]
+
+
+def test_it_is_unsure_where_no_reason_or_several_match():
+    answers = READ([ask("Please see to this."), ask("As a gesture, since six came back.")])
+    assert all(isinstance(answer, Unsure) for answer in answers)
+
+
+def test_a_date_in_doubt_leaves_it_unsure():
+    assert isinstance(READ([ask("Six came back on 03/07/2026.")])[0], Unsure)
+
+
+def test_a_text_about_another_invoice_establishes_nothing():
+    [answer] = READ([ask("Re INV-41004: six came back.")])
+    assert (answer.reason, answer.reason_quote) == (Reason.UNEVIDENCED, "INV-41004")
+
+
+def test_the_published_patterns_name_the_reasons_in_a_text():
+    assert keywords.reasons_in("A goodwill gesture, though the SLA was met.") == {
+        Reason.GOODWILL,
+        Reason.SERVICE_CREDIT,
+    }
+
+
+def test_it_reads_the_sample_packet_rightly():
+    got, wanted = sample_answers(keywords.read)
+    assert got == wanted
