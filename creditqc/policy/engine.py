@@ -16,7 +16,7 @@ from creditqc.policy.result import Check, LineResult
 from creditqc.policy.rules import FORFEITS, VERDICTS, Rule, State, Verdict
 from creditqc.policy.terms import Terms
 
-Outcome = tuple[State, str]
+Outcome = tuple[State, str] | tuple[State, str, str]  # the fields of a Check, after its rule
 HOLDS = State.OK, ""
 REPORTED = State.REPORTED, ""
 
@@ -29,8 +29,11 @@ def invoice_is_creditable(case: Case) -> Outcome:
     if case.invoice.status is None:
         return State.UNKNOWN, "the invoice's status"
     if case.invoice.status not in case.terms.creditable:
-        return State.DISPUTED, (
-            f"Invoice {case.invoice.id} is {case.invoice.status}, so it cannot be credited."
+        status = case.invoice.status
+        return (
+            State.DISPUTED,
+            f"Invoice {case.invoice.id} is {status}, so it cannot be credited.",
+            status,
         )
     return HOLDS
 
@@ -186,7 +189,11 @@ def _compare(part: str, issued: Decimal, allowed: Allowed, case: Case) -> Outcom
     if not gap or abs(gap) <= from_minor(case.terms.tolerance, case.memo.currency):
         return HOLDS
     basis = "with no invoice line" if case.nothing_billed else f"for {case.reason}"
-    return State.DISPUTED, f"The {part} is {_off_by(gap, case)} the policy allows {basis}."
+    return (
+        State.DISPUTED,
+        f"The {part} is {_off_by(gap, case)} the policy allows {basis}.",
+        str(gap),
+    )
 
 
 def _off_by(gap: Decimal, case: Case) -> str:

@@ -56,6 +56,7 @@ class Check:
     rule: Rule
     state: State
     detail: str = ""
+    found: str = ""  # the status or the gap behind a breach, by which like breaches are counted
 
     @property
     def breached(self) -> bool:

@@ -16,7 +16,8 @@ from creditqc.store.database import as_json, query
 def answered(db: Engine, key: str, run_id: str | None = None) -> list[Reply]:
     """The successful replies to a request, newest first: from any run, or from just one."""
     statement = """
-        select call_id::text, status, body, input_tokens, cached_tokens, output_tokens, reasoning_tokens
+        select call_id::text, status, body,
+            input_tokens, cached_tokens, output_tokens, reasoning_tokens
         from calls join replies using (call_id)
         where request = :key and fault is null and run_id = coalesce(:run_id, run_id)
         order by started_at desc

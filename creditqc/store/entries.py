@@ -173,6 +173,16 @@ def load_entries(db: Engine, ids: Sequence[int]) -> Iterator[Stored]:
         start, size = start + size, BATCH
 
 
+def records_for(db: Engine, memo: Memo) -> Records:
+    """What people have recorded that bears on a memo which may not be stored yet."""
+    statement = f"""
+        select {RECORDS_COLUMNS}
+        from (select :memo as memo) e, (select cast(:digests as text[]) as attachments) m
+    """
+    [row] = query(db, statement, memo=memo.id, digests=[it.digest for it in memo.attachments])
+    return records_from(row, memo)
+
+
 def entry_ids(db: Engine, run_id: str, *, canary: bool = False) -> list[int]:
     statement = """
         select entry_id from entries

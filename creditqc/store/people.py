@@ -23,7 +23,9 @@ RECORDS_COLUMNS = """
         select json_agg(k order by recorded_at) from marks k
         where k.memo = e.memo or (k.digest = any(m.attachments) and k.state = 'private')
     ) as marks,
-    (select json_agg(p order by recorded_at) from person_readings p where p.memo = e.memo) as readings
+    (
+        select json_agg(p order by recorded_at) from person_readings p where p.memo = e.memo
+    ) as readings
 """
 
 
@@ -62,7 +64,8 @@ def records_from(row: Row[Any], memo: Memo) -> Records:
             ):
                 marks[each.id] = marks.get(each.id, frozenset()) | {Mark(mark["state"])}
         kept |= _KEPT.validate_python(mark["kept"])
-    bases = {line.number: basis(memo, line) for line in memo.lines}
+    logged = Records(marks).log(memo)
+    bases = {line.number: basis(logged, line) for line in logged.lines}
     readings = {
         it["line"]: Reading(
             reason=Reason(it["reason"]),

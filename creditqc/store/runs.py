@@ -62,7 +62,9 @@ def save_run(connection: Connection, run: Run) -> None:
         values (
             :id, :kind, :reader, :model, :endpoint, :prompt_hash,
             :policy_id, :policy_hash, :policy_text, :fresh, :notices, :version)
-        on conflict (run_id) do update set notices = excluded.notices, ended_at = null, stopped = null
+        on conflict (run_id) do update set
+            model = excluded.model, endpoint = excluded.endpoint, notices = excluded.notices,
+            ended_at = null, stopped = null
     """
     values = {
         "id": run.id,

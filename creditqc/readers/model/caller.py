@@ -15,14 +15,16 @@ from tenacity import (
     wait_random_exponential,
 )
 
-from creditqc.readers.model.answers import Answer, first_usable
+from creditqc.readers.model.answers import Answer, first_usable, read_answers
 from creditqc.readers.model.dialect import Dialect
+from creditqc.readers.model.faults import Failed, Stopped
 from creditqc.readers.model.log import Call, CallLog, Refusal, Reply
 from creditqc.readers.model.pacing import Pacer
 from creditqc.readers.model.prices import Price
 from creditqc.readers.model.replies import Unusable, decode, usage_in
-from creditqc.readers.model.request import Endpoint, Request
+from creditqc.readers.model.request import Endpoint, Plan, Request
 from creditqc.readers.model.server import Outcome, Server
+from creditqc.readers.receipt import Read
 from creditqc.settings import Settings
 
 LONGEST_WAIT = 300  # seconds; a server that asks for more stops the run, which can be resumed
@@ -35,14 +37,6 @@ _REFUSED = {
 _backoff = wait_random_exponential(multiplier=0.5, max=30)
 
 Notify = Callable[[str], None]  # told of each retry and its cause
-
-
-class Failed(Exception):
-    """This memo has no usable reply. The others can go on."""
-
-
-class Stopped(Exception):
-    """No more calls can be made in this run."""
 
 
 class _Passing(Exception):
@@ -74,7 +68,11 @@ class Caller:
         self._failures_in_a_row = 0
         self._has_succeeded = False
 
-    async def ask(self, request: Request, log: CallLog, notify: Notify) -> Answer:
+    async def read(self, plan: Plan, log: CallLog, notify: Notify) -> Read:
+        """Raises Failed or Stopped where there is no usable reply to be had."""
+        return read_answers(plan, [await self._ask(each, log, notify) for each in plan.requests])
+
+    async def _ask(self, request: Request, log: CallLog, notify: Notify) -> Answer:
         key = self._endpoint.key(request)
         if answer := first_usable(await log.answered(key), request):
             return answer

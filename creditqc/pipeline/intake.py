@@ -1,0 +1,125 @@
+"""Begin or resume a run: read the input, and put it in the database."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy import Engine
+
+from creditqc.errors import SetupError
+from creditqc.inputs.discover import read_queue
+from creditqc.memo import Entry, Queue
+from creditqc.policy.load import load_policy
+from creditqc.readers.model.setup import endpoint_of
+from creditqc.readers.registry import ReaderName, prompter
+from creditqc.settings import Settings
+from creditqc.store.entries import already_checked, entry_ids, load_entries, memo_digest, take_in
+from creditqc.store.runs import Run, cost_of, find_run, load_run
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Order:
+    """What the user asked for. On a resumed run, None means as it was."""
+
+    paths: Sequence[str | Path] = ()
+    stored: str | None = None  # check this earlier run's memos again, in place of files
+    run_id: str | None = None
+    reader: str | None = None
+    policy: str | Path | None = None
+    mapping: str | Path | None = None
+    fresh: bool = False
+    only_new: bool = False  # leave out memos that are stored as they stand, and were checked
+
+
+@dataclass(frozen=True, slots=True)
+class Intake:
+    run: Run
+    entries: Sequence[Entry]
+    is_the_corpus: bool
+
+
+def new_run_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+def prepare(db: Engine, order: Order, settings: Settings) -> Intake:
+    """Everything but the writing, so that wrong usage leaves nothing behind."""
+    run_id = order.run_id or new_run_id()
+    if not re.fullmatch(r"\w[\w.:-]{0,99}", run_id) or run_id == "latest":
+        raise SetupError("A run id is up to 100 letters, digits and `.:-_`, and is not `latest`.")
+    if order.stored and order.paths:
+        raise SetupError("Give paths or --stored, not both.")
+    earlier = find_run(db, run_id)
+    source = load_run(db, order.stored) if order.stored else None
+    run = describe(run_id, order, settings, earlier or source)
+    if earlier:
+        run = _resumed(db, earlier, run)
+
+    is_the_corpus = not (order.paths or source or earlier)
+    if source:
+        entries = (it.entry for it in load_entries(db, entry_ids(db, source.id)))
+        queue = Queue(tuple(entries), source.notices)
+    elif order.paths:
+        queue = read_queue(order.paths, order.mapping)
+    elif earlier:
+        queue = Queue((), earlier.notices)
+    else:
+        from creditqc.corpus import PACKETS
+
+        queue = read_queue([PACKETS])
+    taken = _not_yet_checked(db, queue.entries) if order.only_new else queue.entries
+    if not taken and not earlier:
+        raise SetupError(
+            f"Nothing new: all {len(queue.entries):,} memos found are checked already."
+        )
+    return Intake(replace(run, notices=queue.notices), taken, is_the_corpus)
+
+
+def describe(run_id: str, order: Order, settings: Settings, like: Run | None = None) -> Run:
+    default = ReaderName.MODEL if settings.model else ReaderName.LOCAL
+    reader = ReaderName.parse(order.reader) if order.reader else like.reader if like else default
+    policy = like.policy if like and order.policy is None else load_policy(order.policy)
+    run = Run(id=run_id, reader=reader, policy=policy, fresh=order.fresh)
+    if not reader.calls_a_model:
+        return run
+    return replace(
+        run, endpoint=endpoint_of(settings), prompt_hash=prompter(reader, policy).prompt_hash
+    )
+
+
+def begin(db: Engine, intake: Intake) -> None:
+    take_in(db, intake.run, intake.entries)
+    if intake.is_the_corpus:
+        from creditqc.corpus import KEY
+        from creditqc.scoring import store_key
+
+        store_key(db, intake.run.id, KEY)
+
+
+def _resumed(db: Engine, earlier: Run, asked: Run) -> Run:
+    """A run has one reader, policy and model. A model that never answered can be put right."""
+    cost = cost_of(db, earlier.id)
+    has_answered = cost.unpriced or cost.input_tokens
+    before, now = earlier.endpoint, asked.endpoint
+    moved = before and now and replace(before, server=now.server)
+    for name, differs in (
+        (f"the reader {earlier.reader}", asked.reader is not earlier.reader),
+        ("another policy", asked.policy.digest != earlier.policy.digest),
+        ("another model or other parameters", has_answered and moved != now),
+        ("another prompt", asked.prompt_hash != earlier.prompt_hash),
+    ):
+        if differs:
+            raise SetupError(
+                f"Run {earlier.id} was begun with {name}. Resume it as it was, or check its memos "
+                f"in a new run with --stored {earlier.id}."
+            )
+    return replace(earlier, endpoint=now)
+
+
+def _not_yet_checked(db: Engine, entries: Sequence[Entry]) -> list[Entry]:
+    digests = [memo_digest(it.memo) if it.memo and not it.error else "" for it in entries]
+    checked = already_checked(db, digests)
+    return [entry for entry, digest in zip(entries, digests, strict=True) if digest not in checked]

@@ -1,0 +1,17 @@
+"""The two ways in which a model can fail to read a memo."""
+
+
+class Failed(Exception):
+    """This memo has no usable reply. The others can go on."""
+
+    @property
+    def error(self) -> str:
+        return f"the reader failed: {self}"
+
+
+class Stopped(Exception):
+    """No more calls can be made in this run."""
+
+    @property
+    def error(self) -> str:
+        return f"the run stopped before this memo was read: {self}"
