@@ -1,1 +1,19 @@
-"""Scores every arm against a key, and checks the bands."""
+"""How far each reader can be trusted, and whether a run is inside its guardrail bands."""
+
+from creditqc.scoring.bands import load_bands
+from creditqc.scoring.citation import Thresholds
+from creditqc.scoring.job import check_canaries, score_run
+from creditqc.scoring.keys import store_key
+from creditqc.scoring.probe import judge, plant
+from creditqc.scoring.report import Report
+
+__all__ = [
+    "Report",
+    "Thresholds",
+    "check_canaries",
+    "judge",
+    "load_bands",
+    "plant",
+    "score_run",
+    "store_key",
+]

@@ -54,10 +54,8 @@ class Band(BaseModel):
     arms: tuple[Arm, ...] = tuple(Arm)
     at_most: Fraction | None = None
     at_least: Fraction | None = None
-    slack: int = Field(
-        0, ge=0
-    )  # cases that a rate is forgiven, so that one cannot sink a small run
-    corpus_only: bool = False
+    slack: int = Field(0, ge=0)  # cases forgiven, so that one cannot sink a small run
+    corpus_only: bool = False  # the bound says nothing of a user's own key
     why: str = Field(min_length=1)
 
     @field_validator("at_most", "at_least", mode="before")
@@ -168,7 +166,7 @@ def excused(occasion: Occasion, because: str) -> dict[str, Measure | Unmeasured]
 
 
 def load_bands(path: Path | None = None) -> tuple[Band, ...]:
-    """The user's bands, which replace the default ones."""
+    """The default bands, or a user's file in their place."""
     path = path or DEFAULT
     try:
         tables = tomllib.loads(decode(path.read_bytes()))

@@ -160,7 +160,8 @@ _MEMO_GRADERS = {
 }
 
 
-METRICS = (*line_graders(POLICY_THRESHOLDS), *_MEMO_GRADERS)
+MEMO_METRICS = tuple(_MEMO_GRADERS)
+METRICS = (*line_graders(POLICY_THRESHOLDS), *MEMO_METRICS)
 # The metrics that count what went wrong. The others count what went right.
 FAULTS = ("quotes-not-found", "unanswered", "silent-passes", "false-holds")
 

@@ -47,11 +47,11 @@ class Scored:
 
 
 def against_history(run: Scored, held: Sequence[Scored]) -> Measures:
-    """Each count's change since the last comparable run. `held` are runs that held, latest first."""
+    """Each count's change since the last comparable run. `held` has the latest first."""
     if not run.own_calls:
         return excused(Occasion.HISTORY, "this run reused earlier replies; --fresh makes its own")
     if not held:
-        return excused(Occasion.HISTORY, "no earlier keyed run has held")
+        return excused(Occasion.HISTORY, "no earlier run has held")
     baseline = baseline_for(run, held)
     if baseline is None:
         differences = run.guards.differences(held[0].guards)

@@ -6,6 +6,7 @@ import polars as pl
 
 from creditqc.memo import Reason
 from creditqc.policy.rules import TERMS, Verdict
+from creditqc.readers.registry import ReaderName
 from creditqc.scoring.citation import Cited
 
 
@@ -19,6 +20,15 @@ class Arm(StrEnum):
     MODEL_FULL_ANSWERED = "model-full-answered"
     MODEL_FULL = "model-full"
 
+
+# The arm that is each reader's result.
+ARM_OF = {
+    ReaderName.COLUMNS: Arm.RULES,
+    ReaderName.KEYWORDS: Arm.PHRASE,
+    ReaderName.LOCAL: Arm.LOCAL,
+    ReaderName.MODEL: Arm.MODEL,
+    ReaderName.MODEL_FULL: Arm.MODEL_FULL,
+}
 
 ARM = pl.Enum(Arm)
 VERDICT = pl.Enum(Verdict)

@@ -1,0 +1,162 @@
+"""The scoring job: gather answers, grade them, check the bands, commit. It never calls a model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+from polars import col
+from sqlalchemy import Engine
+
+from creditqc.scoring.arms import Arms
+from creditqc.scoring.bands import (
+    Band,
+    BandCheck,
+    Measure,
+    Measures,
+    Occasion,
+    Unmeasured,
+    check_bands,
+    excused,
+    load_bands,
+)
+from creditqc.scoring.citation import POLICY_THRESHOLDS, Thresholds
+from creditqc.scoring.graders import ALL, FAULTS, MEMO_METRICS, Scores, grade, graded_lines
+from creditqc.scoring.health import measure_health
+from creditqc.scoring.history import against_history
+from creditqc.scoring.keys import Origin, load_key, store_key
+from creditqc.scoring.probe import judge
+from creditqc.scoring.report import Report
+from creditqc.scoring.scorings import Scoring, guards_of, scoring
+from creditqc.scoring.tables import ARM_OF, Arm
+from creditqc.settings import Settings
+from creditqc.store.database import patiently
+from creditqc.store.entries import entry_ids
+from creditqc.store.runs import Run, load_run
+
+_FITTED = "phrase is fitted to this corpus: its figures say nothing of real prose."
+_CORRECTIONS = "People read the lines that went wrong, so these are no sample, and face no band."
+
+
+@patiently
+def check_canaries(db: Engine, run_id: str, bands: Sequence[Band]) -> Report:
+    """Hold the canaries to their bands, before the run makes any other call."""
+    run = load_run(db, run_id)
+    canaries = _canaries(db, run)
+    with scoring(db, run, "canaries", guards_of(run, "", POLICY_THRESHOLDS)) as record:
+        checks = _check_canaries(record, canaries, bands)
+        return record.finish(Report(run_id=run.id, arm=ARM_OF[run.reader], checks=tuple(checks)))
+
+
+@patiently
+def score_run(
+    db: Engine,
+    run_id: str | None,
+    settings: Settings,
+    key: Path | None = None,
+    thresholds: Thresholds = POLICY_THRESHOLDS,
+) -> Report:
+    """Score every arm that can be scored, and hold the run's own to its bands."""
+    run, bands = load_run(db, run_id), load_bands(settings.bands)
+    if run.kind == "probe":
+        return judge(db, run.id, bands)
+    arm = ARM_OF[run.reader]
+    own_first = key is not None and store_key(db, run.id, key) is Origin.USER
+    labels = load_key(db, run, canary=False, own_first=own_first)
+    arms = Arms(db, run, labels) if labels else None
+    if arms:
+        arms.add_free(settings.home)
+        arms.add_models()
+    health = measure_health(db, run.id, {band.metric for band in bands if arm in band.arms})
+    canaries = _canaries(db, run)
+
+    guards = guards_of(run, labels.digest if labels else "", thresholds)
+    with scoring(db, run, "run", guards, own_calls=arms.own_calls if arms else True) as record:
+        checks = _check_canaries(record, canaries, bands)
+        checks += check_bands(bands, Occasion.EVERY_RUN, arm, health)
+        if arms is None:
+            return record.finish(Report(run_id=run.id, arm=arm, checks=tuple(checks)))
+        scores, measures = _grade(record, arms, thresholds)
+        notes = [*arms.key.notes, *arms.notes]
+        if arms.key.origin is Origin.PEOPLE:
+            notes.append(_CORRECTIONS)
+        else:
+            checks += _check_keyed(record, arms.key.origin, scores, measures, bands)
+        if arms.key.origin is Origin.GENERATED:
+            notes.append(_FITTED)
+        return record.finish(
+            Report(run_id=run.id, arm=arm, checks=tuple(checks), scores=scores, notes=tuple(notes))
+        )
+
+
+def _canaries(db: Engine, run: Run) -> Arms | Measures:
+    """The run's answers on its canaries; or, with none to grade, what that means for the bands."""
+    if not (run.reader.calls_a_model and entry_ids(db, run.id, canary=True)):
+        return excused(Occasion.CANARIES, "the run has no canaries")
+    key = load_key(db, run, canary=True)
+    if key is None or key.lines.is_empty():
+        return {}
+    arms = Arms(db, run, key)
+    arms.add_model(run)
+    return arms
+
+
+def _check_canaries(
+    record: Scoring, canaries: Arms | Measures, bands: Sequence[Band]
+) -> list[BandCheck]:
+    if isinstance(canaries, Arms):
+        _, measures = _grade(record, canaries, POLICY_THRESHOLDS)
+        canaries = excused(Occasion.CANARIES, "no canary bears on it") | {
+            f"canary-{name}": measure for name, measure in measures.items()
+        }
+    return list(check_bands(bands, Occasion.CANARIES, ARM_OF[record.run.reader], canaries))
+
+
+def _check_keyed(
+    record: Scoring,
+    origin: Origin,
+    scores: Scores,
+    own: dict[str, Measure],
+    bands: Sequence[Band],
+) -> list[BandCheck]:
+    arm = ARM_OF[record.run.reader]
+    measures: dict[str, Measure | Unmeasured] = excused(Occasion.KEYED, "the key does not label it")
+    measures |= own
+    if "verdict" in own:
+        floor = _counts(scores, Arm.RULES)["verdict"][0]
+        verdicts = own["verdict"]
+        measures["verdicts-over-rules"] = Measure(verdicts.amount - floor, None, verdicts.at_fault)
+    counts = {metric: count for metric, (count, _) in _counts(scores, arm).items()}
+    changes = against_history(
+        replace(record.scored, counts=counts), list(record.held_before().values())
+    )
+    bands = [band for band in bands if origin is Origin.GENERATED or not band.corpus_only]
+    return [
+        *check_bands(bands, Occasion.KEYED, arm, measures),
+        *check_bands(bands, Occasion.HISTORY, arm, changes),
+    ]
+
+
+def _grade(
+    record: Scoring, arms: Arms, thresholds: Thresholds
+) -> tuple[Scores, dict[str, Measure]]:
+    """Every arm's scores, and the run's own as measures that name the lines at fault."""
+    given = (answer for of_arm in arms.answers.values() for answer in of_arm)
+    key, answers = arms.key.lines, record.add_answers(given, canary=arms.key.canary)
+    scores = grade(key, answers, [arm for arm in Arm if arm in arms.answers], thresholds)
+
+    arm = ARM_OF[record.run.reader]
+    lines = graded_lines(key, answers, [arm], thresholds).collect()
+    measures = {}
+    for metric, (count, out_of) in _counts(scores, arm).items():
+        name = col("memo").cast(pl.String)
+        if metric not in MEMO_METRICS:
+            name = pl.format("{} line {}", name, "line")
+        wrong = lines.filter(col(metric) == (metric in FAULTS)).select(name.unique().sort())
+        measures[metric] = Measure(count, out_of, tuple(wrong.to_series()))
+    return scores, measures
+
+
+def _counts(scores: Scores, arm: Arm) -> dict[str, tuple[int, int]]:
+    rows = scores.metrics.filter(col("arm") == arm, col("slice") == ALL)
+    return {metric: (count, out_of) for *_, metric, count, out_of in rows.rows()}
