@@ -153,7 +153,8 @@ def _offset(match: re.Match[str], question: Question, before: date | None) -> da
     if "n" not in parts and "unit" not in parts:
         return origin
     length = {"day": 1, "morning": 1, "week": 7, "fortnight": 14}.get(parts.get("unit", "day"))
-    if origin is None or length is None:
+    uncounted = not parts.get("n") and re.match(r"(?i)\w+s\b", match[0])  # a few days after
+    if origin is None or length is None or uncounted:
         return None
     sign = -1 if parts.get("way") in ("before", "prior to", "ahead of", "earlier") else 1
     return origin + timedelta(sign * length * number(parts.get("n") or "1"))
@@ -218,7 +219,11 @@ def _forms() -> list[tuple[re.Pattern[str], _Form]]:
             rf"|(?:working |business )?day) (?:of|in) {month}{year}",
             _in_month,
         ),
-        (rf"(?<!at the )(?<!near the )(?<!towards the )\bend(?: of |[- ]){month}{year}", _in_month),
+        (
+            rf"(?<!at the )(?<!near the )(?<!towards the )\bend(?: of |[- ]){month}"
+            rf"(?!\.? (?:the )?(?:\d\d?\b|{ORDINAL})){year}",
+            _in_month,
+        ),
         (rf"{span}{way}(?P<invoice>{invoice})", _offset),
         (
             rf"{span}{way}(?P<edge>(?:the \w+ of )?{period}"
@@ -241,13 +246,15 @@ def _forms() -> list[tuple[re.Pattern[str], _Form]]:
             _same_month,
         ),
         (
-            rf"\b(?:(?:early|mid|late|(?:start|beginning|middle|end|week|half) of)[- ])?(?!(?-i:may\b)){MONTH}"
-            r"|\b(?:early|mid|late)[- ]may\b"
-            rf"|\b(?:{ORDINAL} (?:day )?of )?(?:the )?(?:next|following|previous|last) (?:month|week)\b"
+            rf"\b(?:(?:early|mid|late|(?:start|beginning|middle|end|week|half) of)[- ]{MONTH})"
+            rf"|\b(?!(?-i:may\b)){MONTH}"
+            rf"|\b(?:{ORDINAL} (?:day )?of )?(?:the )?"
+            r"(?:next|following|previous|last) (?:month|week)\b"
             rf"|\b{ORDINAL} (?:day )?of (?:the|this|that) month|\b{COUNT} (?:day|week|month)s? ago"
             rf"|\b{COUNT} (?:day|week|month)s? (?:after|into)\b|\b(?:after|past) (?:the )?month.end"
             rf"|\b(?:yesterday|today|this (?:morning|afternoon|week)|last night)\b"
             rf"|\b{WEEKDAY}\b(?![ ,(-]+(?:the )?(?:\d|{ORDINAL}|{MONTH}))"
+            r"|\b(?:q[1-4]|(?:week|wk) ?\d\d)\b"
             r"|\b(?:christmas|new year's|independence|boxing|labou?r|memorial) (?:day|eve)\b",
             _vague,
         ),

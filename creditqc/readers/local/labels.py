@@ -1,0 +1,10 @@
+"""What the models can say of a passage, in the order of their outputs."""
+
+from creditqc.memo import CODINGS, Reason
+
+REASONS = (*CODINGS, Reason.UNEVIDENCED)
+
+# The encoder splits `unevidenced` in two. A passage that is only a signature or a disclaimer leaves
+# the rest of a long attachment standing; a refusal or an open request does not.
+CONTRARY = len(CODINGS)
+FILLER = CONTRARY + 1

@@ -1,0 +1,85 @@
+"""Turns an attachment into what the models see: passages, with dates and invoice ids masked.
+
+Code knows which invoice is the line's and which day a date is. The models are shown only where
+these stand, so what they learnt on one invoice and month holds for any other.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from creditqc.readers import spellings
+from creditqc.readers.dates import Mention, flatten
+from creditqc.readers.question import Question
+from creditqc.readers.references import references
+
+DATE = "[DATE]"  # all else is in lower case, so no attachment can write this
+THIS_INVOICE = "this invoice"
+OTHER_INVOICE = "the other invoice"
+PASSAGE_CHARACTERS = 900
+_SENTENCE_CHARACTERS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    quote: str  # as written
+    masked: str
+    dates: tuple[Mention, ...]  # one for each DATE
+
+
+Passage = Sequence[Sentence]
+
+
+def masked(passage: Passage) -> str:
+    return " ".join(sentence.masked for sentence in passage)
+
+
+def passages(whole: Sequence[Sentence]) -> Iterator[Passage]:
+    """Every sentence, in runs that the encoder can take. Neighbouring runs share a sentence."""
+    run: list[Sentence] = []
+    for sentence in whole:
+        if len(masked(run)) + len(sentence.masked) > PASSAGE_CHARACTERS:
+            yield run
+            run = run[1:][-1:]
+        run = [*run, sentence]
+    if run:
+        yield run
+
+
+def sentences(question: Question, found: Sequence[Mention]) -> list[Sentence]:
+    text = question.text
+    masks = {each.start: (each.end, _mask(each, question), each) for each in found}
+    masks_of_invoices = {
+        each.start: (each.end, THIS_INVOICE if each.ours else OTHER_INVOICE, None)
+        for each in references(question)
+    }
+    result: list[Sentence] = []
+    words: list[str] = []
+    dates: list[Mention] = []
+    start = at = 0
+    flat = flatten(text).encode(errors="replace").decode()  # a PDF can yield lone surrogates
+    while at < len(text):
+        end, piece, mention = (
+            masks_of_invoices.get(at) or masks.get(at) or (at + 1, flat[at].lower(), None)
+        )
+        words.append(piece)
+        if mention and piece == DATE:
+            dates.append(mention)
+        at = end
+        too_long = at - start > _SENTENCE_CHARACTERS * (1 if piece == " " else 2)
+        if at == len(text) or too_long or _END.match(text, at - 1):
+            if said := " ".join("".join(words).split()):
+                result.append(Sentence(text[start:at].strip(), said, tuple(dates)))
+            words, dates, start = [], [], at
+    return result
+
+
+def _mask(mention: Mention, question: Question) -> str:
+    words, period = question.text[mention.start : mention.end], question.period
+    is_month = period and re.fullmatch(spellings.MONTH, words, re.IGNORECASE | re.ASCII)
+    if period and is_month and period.start.month == spellings.month(words) == period.end.month:
+        return "this month"
+    return DATE
+
+
+_END = re.compile(r"[.!?]\s|\n(?![a-z])")

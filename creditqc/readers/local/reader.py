@@ -1,0 +1,131 @@
+"""The `local` reader: two small models, and the rules for when to believe them."""
+
+import hashlib
+import os
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from creditqc.memo import Reason
+from creditqc.policy.reading import Channel, Reading, Unsure
+from creditqc.readers.closing import Closing, Role, roles, settle
+from creditqc.readers.dates import Mention, mentions
+from creditqc.readers.local.encoder import Encoder, Opinion
+from creditqc.readers.local.grams import Grams
+from creditqc.readers.local.labels import CONTRARY, FILLER, REASONS
+from creditqc.readers.local.passages import Passage, masked, passages, sentences
+from creditqc.readers.question import Question
+from creditqc.readers.references import About, about
+
+WEIGHTS = Path(__file__).parent
+FILES = ("encoder.onnx", "pieces.json", "grams.npz")
+
+# Chosen on corpus/prose/tune; see docs/local-reader.md.
+SURE = 0.97  # the least confidence that gives a reading
+SECOND_OPINION = 0.6  # the weight of the n-gram model, against 1 for the encoder
+FAMILIAR = 0.55  # the least share of known words
+CLOSES, DOES_NOT_CLOSE = 0.9, 0.1  # between these, a date's role is unknown
+
+MOST_CHARACTERS = 100_000  # about forty pages, and a minute's work
+_MOST_THREADS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Weighed:
+    """What the two models together make of one passage."""
+
+    passage: Passage
+    opinion: Opinion
+    reason: Reason
+    confidence: float
+
+    @property
+    def is_filler(self) -> bool:
+        return bool(self.opinion.chances[FILLER] >= SURE)
+
+
+class LocalReader:
+    """Call it with questions, from any thread. The same question always gets the same answer."""
+
+    assumptions: tuple[str, ...] = ()  # the weights ship in the wheel, so nothing falls back
+
+    def __init__(self, folder: Path = WEIGHTS) -> None:
+        network, pieces, grams = paths = [folder / name for name in FILES]
+        self._encoder, self._grams = Encoder(network, pieces), Grams(grams)
+        digest = hashlib.sha256()
+        for path in paths:
+            digest.update(path.read_bytes())
+        self.name = f"local-{digest.hexdigest()[:12]}"
+
+    def __call__(self, questions: Sequence[Question]) -> list[Reading | Unsure]:
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            return list(pool.map(self._read, questions))
+
+    def _read(self, question: Question) -> Reading | Unsure:
+        if len(question.text) > MOST_CHARACTERS:
+            return Unsure(f"it is longer than {MOST_CHARACTERS:,} characters")
+        found = mentions(question)
+        whole = sentences(question, found)
+        if not whole:
+            return Reading(reason=Reason.UNEVIDENCED, confidence=1.0, channel=Channel.LOCAL)
+        if self._is_foreign(whole):
+            return Unsure("its words are unlike the English that the local reader was trained on")
+        parts = [self._weigh(passage) for passage in passages(whole)]
+        telling = [each for each in parts if not each.is_filler] or parts
+        best = max(telling, key=lambda each: each.confidence)
+        confidence = min(each.confidence for each in telling)
+        if any(each.reason is not best.reason for each in telling):
+            return Unsure("its parts do not all point to one reason")
+        if confidence < SURE:
+            return Unsure(f"it may establish {best.reason}, but the local reader is not sure")
+        closing: Closing | Unsure = Closing(None)
+        if best.reason is not Reason.UNEVIDENCED:
+            if about(question) is About.ANOTHER:
+                return Unsure("it names another invoice, and may be about that one")
+            closing = _closing(question, found, parts)
+        if isinstance(closing, Unsure):
+            return closing
+        return Reading(
+            reason=best.reason,
+            period_end=closing.day,
+            reason_quote=best.opinion.telling.quote,
+            date_quote=closing.quote,
+            confidence=round(confidence, 3),
+            channel=Channel.LOCAL,
+        )
+
+    def _is_foreign(self, whole: Passage) -> bool:
+        """In all or in part. The encoder would pass over such words as filler."""
+        long = [each.masked for each in whole if len(re.findall(r"[^\W\d]{2,8}", each.masked)) > 7]
+        known = self._grams.familiarity
+        return known(masked(whole)) < FAMILIAR or any(known(each) < FAMILIAR / 2 for each in long)
+
+    def _weigh(self, passage: Passage) -> Weighed:
+        opinion = self._encoder.opinion(passage)
+        first = np.append(opinion.chances[:CONTRARY], opinion.chances[CONTRARY:].sum())
+        chances = first * self._grams.chances(masked(passage)) ** SECOND_OPINION
+        best = int(chances.argmax())
+        return Weighed(passage, opinion, REASONS[best], float(chances[best] / chances.sum()))
+
+
+def _closing(
+    question: Question, found: Sequence[Mention], parts: Sequence[Weighed]
+) -> Closing | Unsure:
+    chances: dict[Mention, list[float]] = {}  # a date where passages overlap has two
+    for part in parts:
+        dates = [mention for sentence in part.passage for mention in sentence.dates]
+        for mention, chance in zip(dates, part.opinion.closes, strict=True):
+            chances.setdefault(mention, []).append(chance)
+    by_rule = dict(zip(found, roles(question, found), strict=True))
+    cast = [_role(max(each), by_rule[mention]) for mention, each in chances.items()]
+    return settle(question, list(chances), cast)
+
+
+def _role(chance: float, by_rule: Role) -> Role:
+    if chance >= CLOSES:
+        return Role.CLOSES
+    return Role.OTHER if chance <= DOES_NOT_CLOSE else Role.UNKNOWN
