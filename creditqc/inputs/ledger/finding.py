@@ -1,6 +1,6 @@
 """Which files and sheets are a ledger's tables: by their names, or else by their headers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -22,6 +22,7 @@ class Source:
     path: Path
     sheet: str | None = None
     by_name: bool = field(default=False, compare=False)
+    unread_sheets: tuple[str, ...] = field(default=(), compare=False)  # in the same workbook
 
     @property
     def label(self) -> str:
@@ -126,7 +127,8 @@ def _sources(path: Path, mapping: Mapping) -> list[Source]:
             continue
         if tables := called or [table for table in fitting if table.file is None]:
             sources.append(Source(tables[0].shape.name, path, sheet, bool(called)))
-    return sources
+    unread = tuple(tidy(s) for s in filled if s and all(s != each.sheet for each in sources))
+    return [replace(source, unread_sheets=unread) for source in sources]
 
 
 def _is_called(names: tuple[str, ...], table: TableMapping) -> bool:

@@ -8,6 +8,7 @@ from creditqc.inputs.ledger.grid import UnreadableError, quoted
 from creditqc.inputs.ledger.invoices import Invoices
 from creditqc.inputs.ledger.mapping import Mapping
 from creditqc.inputs.ledger.table import Table, read_table
+from creditqc.inputs.text import tidy
 from creditqc.memo import Entry, Queue
 
 
@@ -48,6 +49,11 @@ def read_ledger(ledger: Ledger, mapping: Mapping) -> Queue:
 
     notices = [each for entry in entries if entry.memo for each in entry.memo.assumptions]
     notices += [each for table in tables.values() for each in table.notices]
+    notices += [
+        f"{tidy(each.path.name)}: sheets not read: {', '.join(map(quoted, each.unread_sheets))}."
+        for each in ledger.sources
+        if each.unread_sheets
+    ]
     if not rows:
         notices.append(f"{ledger.sources[0].label} has a header and no credits.")
     if any(row["evidence"] for row in rows) and not ("evidence" in tables or ledger.attachments):

@@ -1,5 +1,6 @@
 """From a grid to records: the header under any titles, then the rows, less totals and footnotes."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -67,6 +68,9 @@ def read_table(file: str, rows: list[GridRow], table: TableMapping, mapping: Map
         cut = "the last row is incomplete. The export may be cut short."
         faults.append(InputError(file, body[-1].number, cut))
 
+    if "discount" in shape.columns and "discount" not in {*places, *table.renamed}:
+        _refuse_unread_discounts(header, body)
+
     columns = [
         Column(name, str(header.cells[at]), shape.columns[name], [row.cells[at] for row in body])
         for name, at in places.items()
@@ -99,13 +103,28 @@ def _places(header: GridRow, table: TableMapping, *, strict: bool) -> dict[str, 
             raise UnreadableError(f"row {header.number} has two columns for {column}")
         if column:
             places[column] = at
-    expected = dict.fromkeys([*table.shape.required, *(table.renamed if strict else ())])
+    named = [column for column, headers in table.renamed.items() if headers and strict]
+    expected = dict.fromkeys([*table.shape.required, *named])
     if missing := [table.renamed.get(c) or (c,) for c in expected if c not in places]:
         raise UnreadableError(
             f"it has no column {', '.join(quoted(names[0]) for names in missing)}. If yours have "
             f"other headers, name them in [{table.shape.name}.columns] of a mapping"
         )
     return places
+
+
+def _refuse_unread_discounts(header: GridRow, body: list[GridRow]) -> None:
+    """Any other column that is not read leaves a fact unknown. Without this one, a credit at the
+    list price would tie."""
+    for at, title in enumerate(header.cells):
+        if re.search(r"discount|\bdisc\b", str(title), re.IGNORECASE) and any(
+            totals.number_in(row.cells[at], ".,") for row in body
+        ):
+            raise UnreadableError(
+                f"the column {quoted(title)} is not read. If it is an amount off the line, name it "
+                "as discount in [invoices.columns] of a mapping; if the unit prices already allow "
+                "for it, put discount = [] there"
+            )
 
 
 def _is_footnote(row: GridRow) -> bool:

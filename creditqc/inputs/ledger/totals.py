@@ -26,7 +26,7 @@ def is_total(row: GridRow, places: dict[str, int], shape: Shape, *, last: bool) 
     allowed = NUMBERS | {Holds.CURRENCY} | ({Holds.LINE} if labelled else set())
     return (
         (labelled or last)
-        and any(_number(cell, ".,") is not None for cell in row.cells)
+        and any(number_in(cell, ".,") is not None for cell in row.cells)
         and all(
             holds in allowed or is_empty(cell) or (labelled and cell is label)
             for column, holds in shape.columns.items()
@@ -45,11 +45,11 @@ def gaps(
     for at, title in enumerate(header.cells):
         if named.get(at, Holds.AMOUNT) not in NUMBERS - _NOT_SUMMED:
             continue
-        if all(_number(row.cells[at], ".,") is None for row in stated):
+        if all(number_in(row.cells[at], ".,") is None for row in stated):
             continue
         # The column's own format is settled elsewhere; a total that holds in either has no gap.
         tries = [list(_gaps(body, totals, at, places.get("currency"), point)) for point in ".,"]
-        unread = [sum(_number(row.cells[at], point) is None for row in body) for point in ".,"]
+        unread = [sum(number_in(row.cells[at], point) is None for row in body) for point in ".,"]
         _, _, found = min((unread[n], len(tries[n]), tries[n]) for n in (0, 1))
         for number, given, total in found:
             yield (
@@ -68,7 +68,7 @@ def _gaps(
     since: dict[Cell, Decimal] = defaultdict(Decimal)
     after_total = False
     for row in body:
-        value = _number(row.cells[at], point)
+        value = number_in(row.cells[at], point)
         currency = "" if currency_at is None else row.cells[currency_at]
         if row.number in totals:
             currency = currency if currency in above else ""
@@ -85,7 +85,7 @@ def _gaps(
             since[group] += value or 0
 
 
-def _number(cell: Cell, points: str) -> Decimal | None:
+def number_in(cell: Cell, points: str) -> Decimal | None:
     for point in points:
         try:
             return read_figure(cell, point).value

@@ -43,7 +43,13 @@ def first_rows(path: Path) -> dict[str, list[GridRow]]:
 def all_rows(path: Path, sheet: str) -> list[GridRow]:
     with _opened(path) as book, zipfile.ZipFile(path) as archive:
         parts = [name for name in archive.namelist() if name.endswith(".xml")]
-        if not any(_FORMULA.search(archive.read(name)) for name in parts if "sheet" in name):
+        has_formulas = False
+        for xml in (archive.read(name) for name in parts if "sheet" in name):
+            has_formulas = has_formulas or bool(_FORMULA.search(xml))
+            # Rows that end in a value can be counted in a moment; parsing them takes minutes.
+            if xml.count(b"</v></c></row>") + xml.count(b"</is></c></row>") > limits.ROWS:
+                raise UnreadableError(limits.over(limits.ROWS, "rows a table"))
+        if not has_formulas:
             return _within_limit(_rows(book[sheet]))
         # A program that cannot calculate stores 0 for a formula, and asks Excel to do it later.
         stale = any(_STALE.search(archive.read(name)) for name in parts if "workbook" in name)

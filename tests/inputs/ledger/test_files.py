@@ -73,9 +73,15 @@ def test_a_row_is_cited_verbatim_by_the_line_that_an_editor_shows(tmp_path):
 
 
 def test_a_column_that_is_not_read_is_named(tmp_path):
-    queue = queue_of(tmp_path, invoices=[{"Discount %": "10"}])
-    assert only_memo(queue).invoices[0].lines[0].discount == 0
-    assert "'Discount %'" in queue.notices[0]
+    queue = queue_of(tmp_path, credits=[{"Cancelled": "no"}])
+    assert "columns not read: 'Cancelled'" in queue.notices[0]
+
+
+def test_a_discount_under_another_header_is_refused_until_the_mapping_decides(tmp_path):
+    invoices = [{"Discount %": "10"}]
+    assert "'Discount %' is not read" in errors(queue_of(tmp_path, invoices=invoices))[0][1]
+    memo = only_memo(queue_of(tmp_path, "invoices.columns.discount = []", invoices=invoices))
+    assert memo.invoices[0].lines[0].discount == 0
 
 
 @pytest.mark.parametrize("label", ["Total", "Grand total:", ""])

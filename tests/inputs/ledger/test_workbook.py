@@ -80,6 +80,22 @@ def test_a_formula_counts_by_its_saved_result_but_not_by_a_placeholder_zero(tmp_
     assert "no saved result" in errors(with_discount_formula(tmp_path, 0))[0][1]
 
 
+def test_a_sheet_that_is_not_read_is_named(tmp_path):
+    grids = tables() | {"Late credits": [["No", "Amount"], [1, 5]], "Empty": []}
+    queue = read(save_workbook(tmp_path / "book.xlsx", grids))
+    assert queue.notices == ("book.xlsx: sheets not read: 'Late credits'.",)
+
+
+def test_a_sheet_with_too_many_rows_is_refused_by_name(tmp_path):
+    small = save_workbook(tmp_path / ".small.xlsx", tables()) / ".small.xlsx"
+    rows = b"<row><c><v>1</v></c></row>" * limits.ROWS + b"</sheetData>"
+    with zipfile.ZipFile(small) as source, zipfile.ZipFile(tmp_path / "book.xlsx", "w") as large:
+        for name in source.namelist():
+            xml = source.read(name)
+            large.writestr(name, xml.replace(b"</sheetData>", rows) if "sheet1" in name else xml)
+    assert "limit of 1,000,000 rows" in errors(read(tmp_path))[0][1]
+
+
 def test_a_damaged_workbook_is_reported_once(tmp_path):
     path = save_workbook(tmp_path / "book.xlsx", tables()) / "book.xlsx"
     path.write_bytes(path.read_bytes()[:2000])
