@@ -18,7 +18,7 @@ from creditqc.readers.registry import ReaderName, offline_reader
 
 BATCH = 100
 
-Progress = Callable[[int], None]  # told of each few memos that have been read
+Progress = Callable[[int], None]  # told how many memos have been read so far
 
 
 def check(
@@ -77,5 +77,5 @@ def _read(
     for start in range(0, len(memos), BATCH):
         batch = memos[start : start + BATCH]
         reads += offline.read([(memo, NO_RECORDS) for memo in batch])
-        progress(len(batch))
+        progress(len(reads))
     return reads

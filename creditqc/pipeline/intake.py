@@ -2,7 +2,8 @@
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,9 +14,11 @@ from creditqc.errors import SetupError
 from creditqc.inputs.discover import read_queue
 from creditqc.memo import Entry, Queue
 from creditqc.policy.load import load_policy
-from creditqc.readers.model.setup import endpoint_of
+from creditqc.readers.model.setup import endpoint_of, ready_to_call
 from creditqc.readers.registry import ReaderName, prompter
+from creditqc.scoring.bands import load_bands
 from creditqc.settings import Settings
+from creditqc.store.database import claim
 from creditqc.store.entries import already_checked, entry_ids, load_entries, memo_digest, take_in
 from creditqc.store.runs import Run, cost_of, find_run, load_run
 
@@ -90,13 +93,33 @@ def describe(run_id: str, order: Order, settings: Settings, like: Run | None = N
     )
 
 
-def begin(db: Engine, intake: Intake) -> None:
+@contextmanager
+def sole_worker(db: Engine, run_id: str) -> Iterator[None]:
+    with claim(db, f"run {run_id}") as claimed:
+        if not claimed:
+            raise SetupError(f"Another command is at work on run {run_id}. Let it finish first.")
+        yield
+
+
+def begin(db: Engine, intake: Intake, settings: Settings) -> None:
+    load_bands(settings.bands)
+    if intake.run.endpoint:
+        ready_to_call(settings)
     take_in(db, intake.run, intake.entries)
     if intake.is_the_corpus:
         from creditqc.corpus import KEY
         from creditqc.scoring import store_key
 
         store_key(db, intake.run.id, KEY)
+
+
+def begin_probe(db: Engine, run_id: str, reader: str | None, settings: Settings) -> Run:
+    from creditqc.scoring import plant
+
+    run = replace(describe(run_id, Order(reader=reader, fresh=True), settings), kind="probe")
+    entries = [Entry("probe", memo.id, memo) for memo in plant()]
+    begin(db, Intake(run, entries, is_the_corpus=False), settings)
+    return run
 
 
 def _resumed(db: Engine, earlier: Run, asked: Run) -> Run:

@@ -33,7 +33,7 @@ def read_with_model(
                 )
             except (Failed, Stopped) as fault:
                 outcomes[index] = fault.error
-            progress(1)
+            progress(len(outcomes))
 
     async def read_all() -> None:
         caller = Caller(endpoint, price, settings)

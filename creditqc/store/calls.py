@@ -47,6 +47,15 @@ def last_minute(db: Engine, endpoint: Endpoint) -> list[tuple[float, int]]:
     ]
 
 
+def memos_billed(db: Engine, run_id: str) -> int:
+    """How many memos, canaries included, the run was told its tokens for."""
+    statement = """
+        select count(distinct entry_id) from calls join replies using (call_id)
+        where run_id = :run_id and input_tokens is not null
+    """
+    return int(query(db, statement, run_id=run_id)[0][0])
+
+
 @dataclass(frozen=True, slots=True)
 class StoredLog:
     """One entry's calls. The database is used from threads, so the event loop never waits on it."""

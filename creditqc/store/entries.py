@@ -158,6 +158,15 @@ def pending(db: Engine, run_id: str, *, canary: bool = False) -> list[tuple[int,
     return [tuple(row) for row in query(db, statement, run_id=run_id, canary=canary)]
 
 
+def reached(db: Engine, run_id: str) -> int:
+    """How many of the run's memos have been checked."""
+    statement = """
+        select count(*) from entries e join results r using (receipt_id)
+        where run_id = :run_id and not canary and not withdrawn and r.error is null
+    """
+    return int(query(db, statement, run_id=run_id)[0][0])
+
+
 def load_entry(db: Engine, entry_id: int) -> Stored:
     [row] = query(db, f"{_STORED} where e.entry_id = :id", id=entry_id)
     return _stored(row)

@@ -1,0 +1,3 @@
+from creditqc.command import main
+
+main()

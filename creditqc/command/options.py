@@ -1,0 +1,29 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from creditqc.readers.registry import ReaderName
+
+READERS = ", ".join(ReaderName)
+
+Reader = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help=f"One of {READERS}. Default: model if CREDITQC_MODEL is set, else local.",
+    ),
+]
+PolicyFile = Annotated[
+    Path | None,
+    Option("--policy", metavar="FILE", help="Your changes to the policy; see `creditqc policy`."),
+]
+Mapping = Annotated[
+    str | None,
+    Option(metavar="FILE|lago", help="What your ledger calls its files and columns."),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
+By = Annotated[str, Option(metavar="NAME", help="Who is recording this.")]
+Why = Annotated[str, Option(metavar="TEXT", help="Their reason, kept for the auditor.")]

@@ -1,0 +1,73 @@
+"""What a run shows in the Prefect UI. Ids and amounts only: customers' text stays in Postgres."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+
+from prefect.artifacts import acreate_table_artifact
+
+from creditqc.pipeline.summary import Summary
+from creditqc.policy.result import Status
+from creditqc.scoring.report import Report
+from creditqc.store.runs import Cost
+
+MOST_ROWS = 1_000
+
+Rows = Sequence[Mapping[str, object]]
+
+
+async def publish_run(summary: Summary, cost: Cost, report: Report) -> None:
+    held = [
+        {
+            "memo": it.memo,
+            "line": it.line.line,
+            "verdict": it.line.verdict,
+            "currency": it.currency,
+            "amount at issue": it.line.amount_at_issue,
+        }
+        for it in summary.held[:MOST_ROWS]
+    ]
+    shown = (
+        f"The first {len(held):,} of {len(summary.held):,}" if summary.held[MOST_ROWS:] else "All"
+    )
+    spent = {
+        "model": cost.model or "none",
+        "calls": cost.calls,
+        "retries": cost.retries,
+        "input tokens": cost.input_tokens,
+        "cached tokens": cost.cached_tokens,
+        "output tokens": cost.output_tokens,
+        "cost (USD)": cost.cost_usd,
+    }
+    await asyncio.gather(
+        _table("control-totals", f"Control totals of run {cost.run_id}.", _totals(summary)),
+        _table("held-lines", f"{shown} held lines, the largest amounts first.", held),
+        _table("cost", "Calls and cost, with retries and canaries.", [spent]),
+        publish_report(report),
+    )
+
+
+async def publish_report(report: Report) -> None:
+    await asyncio.gather(
+        _table("arms", " ".join(["Arms against the key.", *report.notes]), report.arm_rows()),
+        _table("bands", "Guardrail bands.", report.band_rows()),
+    )
+
+
+def _totals(summary: Summary) -> Rows:
+    totals = summary.totals
+    rows: list[tuple[str, object]] = [("memos in", totals.memos_in)]
+    rows += [(status.value, totals.counts[status]) for status in Status]
+    for sums in totals.sums:
+        currency = sums.currency or "no currency"
+        rows.append((f"gross credited, {currency}", sums.credited))
+        rows.append((f"at issue, over-credited, {currency}", sums.over))
+        rows.append((f"at issue, under-credited, {currency}", sums.under))
+    if summary.out_of_scope:
+        rows.append(("rules out of scope", ", ".join(sorted(summary.out_of_scope))))
+    return [{"total": name, "value": value} for name, value in rows]
+
+
+async def _table(key: str, description: str, rows: Rows) -> None:
+    if rows:
+        table = [{k: "unknown" if v is None else str(v) for k, v in row.items()} for row in rows]
+        await acreate_table_artifact(table, key=key, description=description)

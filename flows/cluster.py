@@ -1,0 +1,129 @@
+"""The same tasks on a Dask cluster. Each worker takes an even share of the rate limits.
+
+No secret is sent to the cluster: a worker takes the key, and the URL of a database that is not the
+embedded one, from its own environment.
+"""
+
+import asyncio
+import threading
+import uuid
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, asynccontextmanager
+from typing import Any
+
+from prefect.states import Crashed, State
+from prefect_dask import DaskTaskRunner
+from sqlalchemy import Engine
+
+from creditqc.errors import SetupError
+from creditqc.flows.tasks import FanOut, check_memo
+from creditqc.pipeline.checker import Checker, Done
+from creditqc.services.postgres import database
+from creditqc.settings import Settings, load_settings
+from creditqc.store.database import open_database
+from creditqc.store.runs import Run, load_run
+
+_checkers: dict[str, tuple[asyncio.AbstractEventLoop, Checker, ExitStack]] = {}
+_opening = threading.Lock()
+
+
+class Remote:
+    """Travels with each task, and finds the one Checker that the worker's threads share.
+
+    Dask gives each task an event loop of its own, so the Checker lives on another, for good.
+    """
+
+    def __init__(
+        self, run_id: str, share: Settings, embedded_url: str | None, workers: int
+    ) -> None:
+        self._id = uuid.uuid4().hex
+        self._run_id, self._share, self._url, self._workers = run_id, share, embedded_url, workers
+
+    async def check(self, entry_id: int, notify: Callable[[str], None]) -> Done:
+        try:
+            loop, checker, _ = self._opened()
+        except SetupError as error:
+            return Done(str(error), f"a Dask worker is not set up: {error}")
+        return await asyncio.wrap_future(
+            asyncio.run_coroutine_threadsafe(checker.check(entry_id, notify), loop)
+        )
+
+    def _opened(self) -> tuple[asyncio.AbstractEventLoop, Checker, ExitStack]:
+        with _opening, ExitStack() as stack:
+            if self._id not in _checkers:
+                own = load_settings()
+                if not (self._url or own.database_url):
+                    raise SetupError("its environment has no CREDITQC_DATABASE_URL")
+                db = open_database(self._url or stack.enter_context(database(own)))
+                stack.callback(db.dispose)
+                theirs = {"api_key": own.api_key, "home": own.home}
+                settings = self._share.model_copy(update=theirs)
+                checker = Checker(db, load_run(db, self._run_id), settings, self._workers)
+                loop = asyncio.new_event_loop()
+                threading.Thread(target=loop.run_forever, daemon=True).start()
+                _checkers[self._id] = loop, checker, stack.pop_all()
+            return _checkers[self._id]
+
+    def close(self) -> None:
+        if opened := _checkers.pop(self._id, None):
+            loop, checker, stack = opened
+            with stack:
+                asyncio.run_coroutine_threadsafe(checker.close(), loop).result()
+                loop.call_soon_threadsafe(loop.stop)
+
+
+def share_of(settings: Settings, workers: int) -> Settings:
+    limits = {name: getattr(settings, name) for name in ("concurrency", "rpm", "tpm")}
+    for name, limit in limits.items():
+        if limit and limit < workers:
+            raise SetupError(
+                f"CREDITQC_{name.upper()} is too low to share among {workers} workers."
+            )
+    shares = {name: limit and limit // workers for name, limit in limits.items()}
+    return settings.model_copy(update={**shares, "api_key": None, "database_url": None})
+
+
+@asynccontextmanager
+async def on_cluster(db: Engine, run: Run, settings: Settings) -> AsyncIterator[FanOut]:
+    width = 2 * settings.concurrency
+    runner = DaskTaskRunner(address=settings.dask_address, client_kwargs={"timeout": 10})
+    with ThreadPoolExecutor(width) as waiting, runner:
+        try:
+            client = runner.client
+        except (OSError, ValueError):
+            raise SetupError("No Dask scheduler answers at CREDITQC_DASK_ADDRESS.") from None
+        # One that joins later would take a share that is not there to be had.
+        workers = list(client.nthreads())
+        if not workers:
+            raise SetupError("The Dask cluster at CREDITQC_DASK_ADDRESS has no workers.")
+        url = None if settings.database_url else db.url.render_as_string()
+        remote = Remote(run.id, share_of(settings, len(workers)), url, len(workers))
+
+        async def start(memo: str, entry_id: int) -> State[Any]:
+            parameters = {"memo": memo, "entry_id": entry_id, "checker": remote}
+            future = client.submit(
+                check_memo, parameters=parameters, return_type="state", workers=workers
+            )
+            while not future.done():
+                if await asyncio.get_running_loop().run_in_executor(waiting, _ended, future):
+                    break
+                if not set(workers) & set(client.nthreads()):
+                    fan.stopped = fan.stopped or "every Dask worker that it began with has gone"
+                    future.cancel()
+            state = future.result() if future.status == "finished" else None
+            return state or Crashed(message="The task was lost with its worker.")
+
+        fan = FanOut(start, width)
+        try:
+            yield fan
+        finally:
+            client.run(remote.close, on_error="ignore")
+
+
+def _ended(future: Any) -> bool:
+    try:
+        future.exception(timeout=5)
+    except TimeoutError:
+        return False
+    return True

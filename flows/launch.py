@@ -1,0 +1,29 @@
+"""Run a flow from the command line, where its logs belong in the Prefect UI and not on screen."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from typing import Any
+
+from prefect import Flow
+from prefect.states import State
+
+from creditqc.flows.steps import Ending
+
+
+def launch(flow: Flow[..., Coroutine[Any, Any, State[Any]]], **parameters: object) -> Ending:
+    """Raises what the flow raised, if it did not come to an ending of its own."""
+    loggers = [logging.root, *logging.root.manager.loggerDict.values()]
+    for handler in (it for logger in loggers for it in getattr(logger, "handlers", ())):
+        if isinstance(handler, logging.StreamHandler):
+            handler.setLevel(logging.CRITICAL + 1)
+
+    async def run() -> object:
+        state: State[Any] = await flow(**parameters, return_state=True)  # type: ignore[call-overload]
+        return await state.aresult(raise_on_failure=False)
+
+    ending = asyncio.run(run())
+    if isinstance(ending, BaseException):
+        raise ending
+    assert isinstance(ending, Ending)
+    return ending

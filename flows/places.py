@@ -1,0 +1,40 @@
+"""Where a run's tasks are run: in this process, or on a Dask cluster."""
+
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any
+
+from prefect.states import State
+from sqlalchemy import Engine
+
+from creditqc.errors import SetupError
+from creditqc.flows.tasks import FanOut, check_memo
+from creditqc.pipeline.checker import Checker
+from creditqc.settings import Settings
+from creditqc.store.runs import Run
+
+OFFLINE_WIDTH = 4  # with no call to wait for, more tasks at once would only share the same CPU
+
+
+def fan_out(db: Engine, run: Run, settings: Settings) -> AbstractAsyncContextManager[FanOut]:
+    if settings.dask_address is None:
+        return _here(db, run, settings)
+    try:
+        from creditqc.flows.cluster import on_cluster
+    except ModuleNotFoundError:
+        raise SetupError("CREDITQC_DASK_ADDRESS needs creditqc's `dask` extra.") from None
+    return on_cluster(db, run, settings)
+
+
+@asynccontextmanager
+async def _here(db: Engine, run: Run, settings: Settings) -> AsyncIterator[FanOut]:
+    checker = Checker(db, run, settings)
+
+    async def start(memo: str, entry_id: int) -> State[Any]:
+        return await check_memo(memo, entry_id, checker, return_state=True)
+
+    # Twice the call slots, so that a task is always ready when one comes free.
+    try:
+        yield FanOut(start, 2 * settings.concurrency if run.endpoint else OFFLINE_WIDTH)
+    finally:
+        await checker.close()

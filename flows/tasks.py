@@ -1,0 +1,55 @@
+"""One Prefect task a memo, and the fan-out that keeps a fixed number of them open."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Protocol
+
+from prefect import get_run_logger, task
+from prefect.cache_policies import NO_CACHE
+from prefect.states import Failed, State
+
+from creditqc.pipeline.checker import Done
+
+STOPPED = "Stopped"  # the name of a Failed state that ends the whole run
+
+
+class Checks(Protocol):
+    async def check(self, entry_id: int, notify: Callable[[str], None]) -> Done: ...
+
+
+# Retries and reuse are the checker's: it alone knows what was paid for.
+@task(name="check-memo", task_run_name="{memo}", cache_policy=NO_CACHE, persist_result=False)
+async def check_memo(memo: str, entry_id: int, checker: Checks) -> State[Any] | None:
+    """It takes ids, so that no customer's text reaches Prefect's database or logs."""
+    done = await checker.check(entry_id, lambda retry: get_run_logger().warning(retry))
+    if done.unchecked is None:
+        return None
+    if done.stopped:
+        return Failed(name=STOPPED, message=done.stopped)
+    return Failed(message=f"Unchecked: {done.unchecked}.")
+
+
+class FanOut:
+    """A pool of coroutines, each awaiting one task at a time. Opening every task at once would
+    cost memory for each memo and gain nothing, since they would only queue for a call slot."""
+
+    def __init__(self, start: Callable[[str, int], Awaitable[State[Any]]], width: int) -> None:
+        self._start, self._width = start, width
+        self.started = 0
+        self.stopped: str | None = None
+
+    async def over(self, entries: Sequence[tuple[int, str | None]]) -> None:
+        waiting = iter(entries)
+
+        async def work() -> None:
+            while not self.stopped and (entry := next(waiting, None)):
+                entry_id, memo = entry
+                self.started += 1
+                state = await self._start(memo or f"unreadable input {entry_id}", entry_id)
+                if state.name == STOPPED:
+                    self.stopped = self.stopped or state.message
+
+        async with asyncio.TaskGroup() as pool:
+            for _ in range(min(self._width, len(entries))):
+                pool.create_task(work())
+                await asyncio.sleep(0)
