@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
+from unicodedata import normalize
 
 from creditqc.errors import SetupError
 from creditqc.inputs.ledger import limits
@@ -22,6 +23,8 @@ _NOTHING = frozenset({"", "-", "--", "–", "—", "n/a", "null", "none", "(none
 _YES = frozenset({"yes", "y", "true", "t", "1", "x", "void", "voided"})
 _NO = frozenset({"no", "n", "false", "f", "0"})
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([-+=@\d].*)""")  # how exports protect leading zeros
+_WHOLE = re.compile(r"0*([0-9]+)(?:[.,]0+)?(?:E\+0+)?", re.IGNORECASE)
+_EXCEL_ERRORS = frozenset({"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"})
 _POINTS = (".", ",")
 
 Reader = Callable[[Cell, str], object]  # a cell and a format, to a value or a ValueError
@@ -48,6 +51,8 @@ class Interpreter:
         filled = _filled(column)
         read = self._reader(column, Counter(filled[c] for c in column.cells if c in filled))
         for cell, bare in filled.items():
+            if bare in _EXCEL_ERRORS:  # saved into a CSV file, where it could pass for a name
+                bare = Fault(str(bare), "is an Excel error")
             meanings[cell] = bare if isinstance(bare, Fault) else _attempt(read, bare)
         return meanings
 
@@ -185,10 +190,11 @@ def _rate(cell: Cell, point: str, *, fraction: bool) -> Decimal:
 def _identifier(text: str, holds: Holds) -> str:
     if max(map(len, text.split(";"))) > limits.ID_CHARACTERS:
         raise ValueError(f"is over the limit of {limits.ID_CHARACTERS} characters an id")
-    if re.fullmatch(r"\d[.,]\d+E\+\d\d", text):
+    if re.fullmatch(r"\d[.,]\d+E\+[1-9]\d", text):
         raise ValueError("has lost digits to a spreadsheet's short form")
-    whole = re.fullmatch(r"0*([0-9]+)(?:[.,]0+)?", text) if holds is Holds.LINE else None
-    return whole[1] if whole else " ".join(text.split())
+    if holds is Holds.LINE and (whole := _WHOLE.fullmatch(normalize("NFKC", text))):
+        return whole[1]
+    return " ".join(normalize("NFC", text).split())
 
 
 def _word(cell: Cell, holds: Holds, words: dict[str, dict[str, str]]) -> object:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from creditqc.errors import SetupError
 from creditqc.inputs.ledger.columns import LAYOUTS, Holds, Shape
@@ -29,12 +30,13 @@ _WORDS: dict[str, tuple[str, ...] | None] = {
 
 def heading(text: str) -> str:
     """A header without its case and punctuation. `%` stays: `Discount %` is not `discount`."""
-    return re.sub(r"[^\w%]|_", "", text.casefold())
+    return re.sub(r"[^\w%]|_", "", normalize("NFKC", text).casefold()) or text.strip()
 
 
 def slug(text: str) -> str:
     """`Part paid`, `PART_PAID` and `PartPaid` are all `part-paid`."""
-    return re.sub(r"[\s_\u2010-\u2015-]+|(?<=[a-z])(?=[A-Z])", "-", text.strip()).casefold()
+    word = normalize("NFKC", text).strip()
+    return re.sub(r"[\s_\u2010-\u2015-]+|(?<=[a-z])(?=[A-Z])", "-", word).casefold()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -108,6 +110,8 @@ def _table(shape: Shape, top: dict[str, Any]) -> TableMapping:
     columns = _section(given.get("columns", {}), f"{name}.columns", shape.columns)
     renamed = {c: _texts(headers, f"{name}.columns.{c}") for c, headers in columns.items()}
     headers = [header for headers in renamed.values() for header in set(map(heading, headers))]
+    if "" in headers:
+        raise ValueError(f"[{name}.columns] has an empty header. To leave a column out, write []")
     if twice := next((header for header in headers if headers.count(header) > 1), None):
         raise ValueError(f"[{name}.columns] gives the header {twice!r} to two columns")
     amounts = [column for column, holds in shape.columns.items() if holds is Holds.AMOUNT]

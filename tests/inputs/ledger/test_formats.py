@@ -66,6 +66,7 @@ def test_with_mixed_signs_only_the_memo_with_a_negative_line_is_unchecked(tmp_pa
         ({"reason": "unevidenced"}, "[words.reason]"),
         ({"approver_tier": "boss"}, "[words.tier]"),
         ({"void": "maybe"}, "[words.void]"),
+        ({"approved_by": "#N/A"}, "is an Excel error"),
         ({"line": "1a"}, "whole number"),
     ],
 )

@@ -141,6 +141,16 @@ def test_a_mapping_names_columns_units_and_words(tmp_path):
     assert (memo.approval.tier, memo.void) == (Tier.THREE, True)
 
 
+def test_a_header_can_be_a_bare_sign(tmp_path):
+    memo = memo_with(tmp_path, 'credits.columns.line = "#"', line=ABSENT, **{"#": "7", "": "x"})
+    assert memo.lines[0].number == 7
+
+
+def test_an_accent_is_the_same_however_it_is_encoded(tmp_path):
+    rows = [{"customer": "Ren\u00e9"}, {"line": "2.0", "customer": "Rene\u0301"}]
+    assert only_memo(queue_of(tmp_path, credits=rows)).customer == "René"
+
+
 def test_a_column_that_the_mapping_names_must_be_there(tmp_path):
     queue = queue_of(tmp_path, 'credits.columns.void = "Cancelled"')
     assert "it has no column 'Cancelled'" in errors(queue)[0][1]
