@@ -160,9 +160,12 @@ def check_bands(
             yield BandCheck(band, arm, measures.get(band.metric, absent))
 
 
-def excused(occasion: Occasion, because: str) -> dict[str, Measure | Unmeasured]:
-    """Every metric of an occasion, as one that the run was not meant to measure."""
-    return {name: Unmeasured(because) for name, when in OCCASIONS.items() if when is occasion}
+def unmeasured(
+    occasion: Occasion, because: str, *, required: bool = False
+) -> dict[str, Measure | Unmeasured]:
+    """Every metric of an occasion, as not measured."""
+    metrics = (name for name, when in OCCASIONS.items() if when is occasion)
+    return dict.fromkeys(metrics, Unmeasured(because, required))
 
 
 def load_bands(path: Path | None = None) -> tuple[Band, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from creditqc.scoring.bands import Measure, Measures, Occasion, excused
+from creditqc.scoring.bands import Measure, Measures, Occasion, unmeasured
 
 # Rises when a grader's meaning changes, so that old and new figures are never differenced.
 SCORER_VERSION = 1
@@ -49,15 +49,17 @@ class Scored:
 def against_history(run: Scored, held: Sequence[Scored]) -> Measures:
     """Each count's change since the last comparable run. `held` has the latest first."""
     if not run.own_calls:
-        return excused(Occasion.HISTORY, "this run reused earlier replies; --fresh makes its own")
+        return unmeasured(
+            Occasion.HISTORY, "this run reused earlier replies; --fresh makes its own"
+        )
     if not held:
-        return excused(Occasion.HISTORY, "no earlier run has held")
+        return unmeasured(Occasion.HISTORY, "no earlier run has held")
     baseline = baseline_for(run, held)
     if baseline is None:
         differences = run.guards.differences(held[0].guards)
         why = f"differs in {', '.join(differences)}" if differences else "reused earlier replies"
-        return excused(Occasion.HISTORY, f"run {held[0].run_id} {why}")
-    return excused(Occasion.HISTORY, "the key does not label it") | {
+        return unmeasured(Occasion.HISTORY, f"run {held[0].run_id} {why}")
+    return unmeasured(Occasion.HISTORY, "the key does not label it") | {
         f"{metric}-change": Measure(count - baseline.counts[metric])
         for metric, count in run.counts.items()
         if metric in baseline.counts

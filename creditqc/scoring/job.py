@@ -17,8 +17,8 @@ from creditqc.scoring.bands import (
     Occasion,
     Unmeasured,
     check_bands,
-    excused,
     load_bands,
+    unmeasured,
 )
 from creditqc.scoring.citation import POLICY_THRESHOLDS, Thresholds
 from creditqc.scoring.graders import ALL, FAULTS, MEMO_METRICS, Scores, grade, graded_lines
@@ -92,7 +92,7 @@ def score_run(
 def _canaries(db: Engine, run: Run) -> Arms | Measures:
     """The run's answers on its canaries; or, with none to grade, what that means for the bands."""
     if not (run.reader.calls_a_model and entry_ids(db, run.id, canary=True)):
-        return excused(Occasion.CANARIES, "the run has no canaries")
+        return unmeasured(Occasion.CANARIES, "the run has no canaries")
     key = load_key(db, run, canary=True)
     if key is None or key.lines.is_empty():
         return {}
@@ -106,10 +106,17 @@ def _check_canaries(
 ) -> list[BandCheck]:
     if isinstance(canaries, Arms):
         _, measures = _grade(record, canaries, POLICY_THRESHOLDS)
-        canaries = excused(Occasion.CANARIES, "no canary bears on it") | {
+        canaries = unmeasured(Occasion.CANARIES, "no canary bears on it") | {
             f"canary-{name}": measure for name, measure in measures.items()
         }
+        if _answered_nothing(measures):
+            canaries = unmeasured(Occasion.CANARIES, "no canary was answered", required=True)
     return list(check_bands(bands, Occasion.CANARIES, ARM_OF[record.run.reader], canaries))
+
+
+def _answered_nothing(measures: dict[str, Measure]) -> bool:
+    """No answer means no silent pass and no false hold, which must not pass for a good score."""
+    return "unanswered" in measures and measures["unanswered"].value == 1
 
 
 def _check_keyed(
@@ -120,7 +127,9 @@ def _check_keyed(
     bands: Sequence[Band],
 ) -> list[BandCheck]:
     arm = ARM_OF[record.run.reader]
-    measures: dict[str, Measure | Unmeasured] = excused(Occasion.KEYED, "the key does not label it")
+    measures: dict[str, Measure | Unmeasured] = unmeasured(
+        Occasion.KEYED, "the key does not label it"
+    )
     measures |= own
     if "verdict" in own:
         floor = _counts(scores, Arm.RULES)["verdict"][0]
@@ -130,6 +139,9 @@ def _check_keyed(
     changes = against_history(
         replace(record.scored, counts=counts), list(record.held_before().values())
     )
+    if _answered_nothing(own):
+        measures = unmeasured(Occasion.KEYED, "no keyed line was answered", required=True)
+        changes = unmeasured(Occasion.HISTORY, "no keyed line was answered")
     bands = [band for band in bands if origin is Origin.GENERATED or not band.corpus_only]
     return [
         *check_bands(bands, Occasion.KEYED, arm, measures),
