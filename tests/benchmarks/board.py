@@ -1,0 +1,118 @@
+"""How long the board's pages take with 200,000 memos stored, the heaviest views included.
+
+python -m tests.benchmarks.board
+
+A thousand generated memos are really checked. Their rows are then cloned in SQL into 59 runs of
+3,000, one of 20,000 and one of 2,000. Three in four are held, and one line in four is left unread.
+"""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+
+from creditqc.corpus import generate
+from creditqc.services.postgres import embedded, embedded_url
+from creditqc.store.database import open_database, query
+from tests.board.serving import served
+from tests.runs import run
+
+TARGET_MS = 300
+CHECKED = 1_000
+COPIES = 199
+REQUESTS = 7
+
+CLONE = f"""
+    set local session_replication_role = replica;  -- entries and results refer to one another
+    create temporary table copies on commit drop as
+        select n, n * {CHECKED} as shift, '-' || n as tag,
+            case when n <= 20 then 'large' else 'run-' || (n - 20) / 3 end as run_id
+        from generate_series(1, {COPIES}) n;
+    insert into runs (run_id, kind, reader, policy_id, policy_hash, policy_text, fresh,
+            product_version, started_at, ended_at)
+        select c.run_id, kind, reader, policy_id, policy_hash, policy_text, fresh,
+            product_version, started_at + first * interval '1 s', ended_at + first * interval '1 s'
+        from runs, (select run_id, min(n) as first from copies group by 1) c;
+    insert into entries (entry_id, run_id, position, source, memo, memo_digest, memo_date, customer,
+            currency, gross, latest, receipt_id, outcome, issue_over, issue_under, at_stake)
+        overriding system value
+        select entry_id + shift, c.run_id, position + shift, source, memo || tag, memo_digest,
+            memo_date - n * 9, customer, currency, gross + n, true, receipt_id || tag,
+            outcome, issue_over + sign(issue_over) * n, issue_under, at_stake + n
+        from entries, copies c order by 1;
+    insert into results
+        select receipt_id || tag, entry_id + shift, created_at, error, recommendation,
+            amount_at_issue_total, over_credited + sign(over_credited) * n, under_credited
+        from results, copies order by 2;
+    insert into receipts
+        select receipt_id || tag, receipt, result from receipts, copies;
+    insert into line_results
+        select receipt_id || tag, line, invoice, gross, reason, period_end, channel, verdict, term,
+            amount_at_issue, citation, because, tier_needed
+        from line_results, copies order by n;
+    insert into findings
+        select entry_id + shift, finding_id || tag, kind, line, message, rules, conflict,
+            other_memo, invoice_key
+        from findings, copies order by 1;
+    insert into findings
+        select entry_id, 'F-' || left(md5(receipt_id || line), 16), 'unread', line,
+            'The attachment was not read.', '{{C-3,C-4,C-5}}', false
+        from line_results join entries using (receipt_id)
+        where hashtext(receipt_id || line) % 4 = 0 order by 1;
+    insert into credits
+        select memo || tag, line, entry_id + shift, invoice_key || tag, invoice_line, '{{}}'
+        from credits, copies order by n;
+    insert into dismissals
+        select finding_id, 'A. Approver', 'Seen.' from findings where entry_id % 20 = 0
+"""
+
+VIEWS = {
+    "the latest run, of 3,000": "/",
+    "a run of 20,000": "/?run=large",
+    "  its last page": "/?run=large&page=400",
+    "  its lines of one verdict": "/?run=large&verdict=EVIDENCE-MISSING",
+    "all runs": "/?run=*",
+    "  a middle page": "/?run=*&page=1500",
+    "  the last page": "/?run=*&page=4000",
+    "  by month": "/?run=*&month=2025-03",
+    "  by status": "/?run=*&status=review",
+    "  by verdict": "/?run=*&verdict=PERIOD-OUTSIDE-INVOICE",
+    "  by finding": "/?run=*&finding=instruction",
+    "  by the commonest finding": "/?run=*&finding=unread",
+    "  by customer": "/?run=*&customer=brackwater",
+    "  by a customer's letter": "/?run=*&customer=e",
+    "a memo": "/entry/123456",
+    "a memo by its id": "/memo?id=CM-260007-150",
+    "runs": "/runs",
+    "one run": "/runs?id=large",
+}
+
+
+def seed(url):
+    db = open_database(url)
+    run(db, [keyed.memo for keyed in generate(CHECKED)], run_id="checked")
+    with db.begin() as connection:
+        connection.execution_options(no_parameters=True).exec_driver_sql(CLONE)
+    query(db, "vacuum analyze")
+    print(f"{query(db, 'select count(*) from memo_status')[0][0]:,} memos stored")
+    db.dispose()
+
+
+def measure(url):
+    with served(url) as (address, _), httpx.Client(base_url=address, timeout=60) as client:
+        print(f"{'':30}first  median  slowest  (ms; target {TARGET_MS})")
+        for name, path in VIEWS.items():
+            times = []
+            for _ in range(REQUESTS):
+                start = time.perf_counter()
+                client.get(path, follow_redirects=True).raise_for_status()
+                times.append((time.perf_counter() - start) * 1000)
+            print(f"{name:30}{times[0]:5.0f}{statistics.median(times):8.0f}{max(times):9.0f}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, embedded(home := Path(folder)):
+        seed(url := embedded_url(home, "psycopg", "creditqc"))
+        measure(url)
