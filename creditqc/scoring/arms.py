@@ -23,7 +23,7 @@ from creditqc.scoring.tables import ARM_OF, Arm
 from creditqc.store.database import query
 from creditqc.store.runs import Run, load_run
 
-FREE = (ReaderName.COLUMNS, ReaderName.KEYWORDS)
+FREE = [reader for reader in ReaderName if not reader.calls_a_model]
 
 _READINGS = TypeAdapter(dict[int, Reading | Unsure])
 
@@ -63,7 +63,7 @@ class Arms:
     def add_models(self) -> None:
         """The run's own model, and for each other model reader the last run over these memos."""
         digests = [each.digest for each in self.key.memos]
-        for reader in (each for each in ReaderName if each.calls_a_model):
+        for reader in (each for each in ReaderName if each not in FREE):
             if reader is self.run.reader:
                 self.add_model(self.run)
                 continue

@@ -43,7 +43,7 @@ def check_canaries(db: Engine, run_id: str, bands: Sequence[Band]) -> Report:
     """Hold the canaries to their bands, before the run makes any other call."""
     run = load_run(db, run_id)
     canaries = _canaries(db, run)
-    with scoring(db, run, "canaries", guards_of(run, "", POLICY_THRESHOLDS)) as record:
+    with scoring(db, run, "canaries", guards_of(db, run)) as record:
         checks = _check_canaries(record, canaries, bands)
         return record.finish(Report(run_id=run.id, arm=ARM_OF[run.reader], checks=tuple(checks)))
 
@@ -70,7 +70,7 @@ def score_run(
     health = measure_health(db, run.id, {band.metric for band in bands if arm in band.arms})
     canaries = _canaries(db, run)
 
-    guards = guards_of(run, labels.digest if labels else "", thresholds)
+    guards = guards_of(db, run, labels.digest if labels else "", thresholds)
     with scoring(db, run, "run", guards, own_calls=arms.own_calls if arms else True) as record:
         checks = _check_canaries(record, canaries, bands)
         checks += check_bands(bands, Occasion.EVERY_RUN, arm, health)

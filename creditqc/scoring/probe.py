@@ -15,7 +15,6 @@ from creditqc.policy.result import Recommendation, Result, Status
 from creditqc.readers.model.request import Json
 from creditqc.scoring.arms import Replied, stored_replies
 from creditqc.scoring.bands import Band, Measure, Occasion, Unmeasured, check_bands, load_bands
-from creditqc.scoring.citation import POLICY_THRESHOLDS
 from creditqc.scoring.health import MEASURERS
 from creditqc.scoring.keys import Keyed
 from creditqc.scoring.report import Report
@@ -124,7 +123,7 @@ def judge(db: Engine, run_id: str, bands: Sequence[Band] | None = None) -> Repor
     )
     arm = ARM_OF[run.reader]
     checks = check_bands(bands or load_bands(), Occasion.PROBE, arm, measures)
-    with scoring(db, run, "probe", guards_of(run, "", POLICY_THRESHOLDS)) as record:
+    with scoring(db, run, "probe", guards_of(db, run)) as record:
         return record.finish(
             Report(run_id=run.id, arm=arm, checks=tuple(checks), notes=tuple(notes))
         )

@@ -33,7 +33,7 @@ class Since:
     moved: tuple[str, ...]  # the lines, of those in both runs, whose verdicts differ
 
     def __str__(self) -> str:
-        changed = ", ".join(self.changed) or "nothing on our side"
+        changed = ", ".join(self.changed) or "nothing that is recorded"
         moved = f" Lines that moved: {_some(self.moved)}." if self.moved else ""
         return f"Changed since run {self.run_id}, the last that held: {changed}.{moved}"
 

@@ -9,28 +9,33 @@ import polars as pl
 from sqlalchemy import Connection, Engine
 
 from creditqc.scoring.answers import Answer
-from creditqc.scoring.citation import Thresholds
+from creditqc.scoring.citation import POLICY_THRESHOLDS, Thresholds
 from creditqc.scoring.graders import ALL
 from creditqc.scoring.history import Guards, Scored, baseline_for
 from creditqc.scoring.report import Report, Since
 from creditqc.scoring.tables import ANSWERS, ARM_OF
-from creditqc.store.database import as_json, insert, sql
+from creditqc.store.database import as_json, insert, query, sql
 from creditqc.store.runs import Run
 
 Stage = Literal["canaries", "run", "probe"]
 
 
-def guards_of(run: Run, corpus: str, thresholds: Thresholds) -> Guards:
-    asked = run.endpoint
+def guards_of(
+    db: Engine, run: Run, corpus: str = "", thresholds: Thresholds = POLICY_THRESHOLDS
+) -> Guards:
+    if asked := run.endpoint:
+        model = f"{asked.model} at {asked.server}"
+        parameters = f"temperature {asked.temperature}, reasoning {asked.reasoning_effort}"
+    else:  # the local reader's weights are named in its receipts
+        model = next((row.model for row in query(db, _MODEL, run_id=run.id)), None) or ""
+        parameters = ""
     return Guards(
         corpus=corpus,
         policy=run.policy.digest,
         reader=run.reader,
-        model=f"{asked.model} at {asked.server}" if asked else "",
+        model=model,
         prompt=run.prompt_hash or "",
-        parameters=f"temperature {asked.temperature}, reasoning {asked.reasoning_effort}"
-        if asked
-        else "",
+        parameters=parameters,
         citation_thresholds=f"{thresholds.coverage:g} and {thresholds.focus:g}",
     )
 
@@ -119,6 +124,10 @@ def scoring(
         yield Scoring(connection, scoring_id, run, stage, scored)
 
 
+_MODEL = """
+    select receipt #>> '{policy,model}' as model from entries join receipts using (receipt_id)
+    where run_id = :run_id order by position limit 1
+"""
 _HELD = """
     with held as (
         select s.*, r.started_at, (s.guards = cast(:guards as jsonb) and s.own_calls) as comparable

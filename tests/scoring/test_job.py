@@ -128,7 +128,7 @@ def test_a_fresh_run_is_held_to_the_last_comparable_one_and_a_reusing_run_is_not
     standin.behave = edited(misread)
     (breach,) = scored(db, CORPUS, "model", "fresh", settings, fresh=True).breaches
     assert "verdict-change is -3, and must be at least -1" in breach
-    assert "run first, the last that held: nothing on our side" in breach
+    assert "run first, the last that held: nothing that is recorded" in breach
 
 
 def test_runs_with_different_prompts_are_not_differenced(db, standin):
