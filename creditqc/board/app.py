@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 
 from creditqc.board.addresses import ALL_RUNS, PageNumber, QueueView, Text
 from creditqc.board.memo import load_memo
-from creditqc.board.pages import render
+from creditqc.board.pages import compile_templates, render
 from creditqc.board.queue import load_queue
 from creditqc.board.runs import load_run_page
 from creditqc.board.standing import standings, still_shown
@@ -42,6 +42,7 @@ def build_app(db: Engine) -> FastAPI:
         """A query would wait minutes for the database to come back; a person should not."""
         db.connect().close()
 
+    compile_templates()
     app = FastAPI(openapi_url=None, dependencies=[Depends(reachable)])
     app.mount("/static", StaticFiles(packages=[("creditqc.board", "static")]))
     app.middleware("http")(_guard)

@@ -8,7 +8,8 @@ from sqlalchemy import Engine
 
 from creditqc.board.source import Source
 from creditqc.board.standing import Standing, standing_of
-from creditqc.policy.result import Finding
+from creditqc.memo import CreditLine
+from creditqc.policy.result import Finding, LineResult
 from creditqc.store.database import query
 from creditqc.store.dossier import Dossier, load_dossier
 
@@ -33,6 +34,7 @@ class MemoPage:
     source: Source | None  # None: the input could not be read
     run: Standing
     latest: bool
+    lines: list[tuple[CreditLine, LineResult]]  # the held first, then those with a finding
     findings: dict[int | None, list[Finding]]  # by line
     others: list[Other]
 
@@ -53,10 +55,17 @@ def load_memo(db: Engine, entry_id: int) -> MemoPage | None:
             source=Source(dossier.memo, dossier.result) if dossier.memo else None,
             run=standing_of(db, dossier.run_id),
             latest=entry.latest,
+            lines=_by_urgency(dossier),
             findings=dict(findings),
             others=_others(db, entry_id, entry.memo, entry.memo_digest),
         )
     return None
+
+
+def _by_urgency(dossier: Dossier) -> list[tuple[CreditLine, LineResult]]:
+    flagged = {finding.line for finding in dossier.result.open_findings}
+    lines = zip(dossier.memo.lines if dossier.memo else (), dossier.result.lines, strict=False)
+    return sorted(lines, key=lambda it: (not it[1].held, it[1].line not in flagged))
 
 
 def _others(db: Engine, entry_id: int, memo: str | None, digest: str | None) -> list[Other]:

@@ -44,6 +44,12 @@ def render(template: str, status: int = 200, **values: object) -> HTMLResponse:
     return HTMLResponse(_TEMPLATES.get_template(template).render(values), status)
 
 
+def compile_templates() -> None:
+    """So that the first page is as quick as the rest."""
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
+
+
 def _moment(at: datetime) -> str:
     return f"{at.astimezone():%Y-%m-%d %H:%M %Z}"
 

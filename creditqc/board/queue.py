@@ -6,7 +6,7 @@ order. The totals give each pile's size, so a page reads only the piles that it 
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -22,7 +22,7 @@ PAGE = 50
 ORDER = (*reversed(COUNTED), Status.VOID)
 
 _OPEN = """
-    select from findings f where f.entry_id = e.entry_id
+    select from findings f where f.entry_id = e.entry_id and f.entry_id between :low and :high
         and not exists (select from dismissals d where d.finding_id = f.finding_id)
 """
 _STATUS = {
@@ -62,15 +62,18 @@ class _Entries:
 
     db: Engine
     view: QueueView
+    low: int  # their ids lie between these, which spares reading other runs' findings
+    high: int
 
     def select(self, columns: str, condition: str, rest: str = "", **more: object) -> Sequence[Any]:
         where = " and ".join([_scope(self.view), *_filters(self.view), condition])
         statement = f"select {columns} from entries e where {where} {rest}"
-        return query(self.db, statement, **self.view.model_dump(mode="json"), **more)
+        filters = self.view.model_dump(mode="json")
+        return query(self.db, statement, low=self.low, high=self.high, **filters, **more)
 
 
 def load_queue(db: Engine, view: QueueView) -> QueuePage:
-    entries = _Entries(db, view)
+    entries = _Entries(db, view, *_id_range(db, view))
     groups = entries.select(
         "outcome, currency, count(*) as memos,"
         " sum(gross) as gross, sum(issue_over) as over, sum(issue_under) as under",
@@ -86,20 +89,27 @@ def load_queue(db: Engine, view: QueueView) -> QueuePage:
     matching = sum(shown.values())
     pages = max(1, -(-matching // PAGE))
     number = min(view.page, pages)  # dismissals shorten a list that someone is paging through
-    found = list(_page(entries, shown, (number - 1) * PAGE))
-    results = load_results(db, [row.entry_id for row in found])
+    found = [entry_id for (entry_id,) in _page(entries, shown, (number - 1) * PAGE)]
 
-    whole_run = _Entries(db, QueueView(run=view.run))
+    whole_run = replace(entries, view=QueueView(run=view.run))
     [(unchecked,)] = whole_run.select("count(*)", _STATUS[Status.UNCHECKED])
     return QueuePage(
         totals=Totals(counts, _sums(entries, groups)),
         unchecked_elsewhere=unchecked - counts[Status.UNCHECKED] if view.narrowed else 0,
-        rows=[Listed(x.entry_id, it, x.latest) for x, it in zip(found, results, strict=True)],
+        rows=_listed(db, found),
         matching=matching,
         number=number,
         pages=pages,
         months=_months(db, view),
     )
+
+
+def _id_range(db: Engine, view: QueueView) -> tuple[int, int]:
+    # With `+ 0`, Postgres reads the run's entries, and not all others' until it meets the first.
+    column = "entry_id" if view.run == ALL_RUNS else "entry_id + 0"
+    statement = f"select min({column}) as low, max({column}) as high from entries"
+    [ends] = query(db, f"{statement} where {_scope(view)}", run=view.run)
+    return ends.low or 0, ends.high or 0
 
 
 def _scope(view: QueueView) -> str:
@@ -111,8 +121,7 @@ def _filters(view: QueueView) -> Iterator[str]:
         first = "to_date(:month, 'YYYY-MM')"
         yield f"memo_date >= {first} and memo_date < cast({first} + interval '1 month' as date)"
     if view.verdict:
-        verdict = "is null" if view.verdict == "none" else "= :verdict"
-        yield f"receipt_id in (select receipt_id from line_results where verdict {verdict})"
+        yield ":verdict = any(verdicts)"
     if view.finding:
         yield f"exists ({_OPEN} and f.kind = :finding)"
     if view.customer:
@@ -126,7 +135,10 @@ Pile = tuple[Status, str | None]
 
 def _piles(entries: _Entries, groups: Sequence[Row[Any]]) -> dict[Pile, int]:
     """The size of each pile, in the queue's order."""
-    in_review = dict(entries.select("currency, count(*)", _STATUS[Status.REVIEW], "group by 1"))
+    if entries.view.finding:  # then none is clear
+        in_review = {group.currency: group.memos for group in groups if group.outcome == "unheld"}
+    else:
+        in_review = dict(entries.select("currency, count(*)", _STATUS[Status.REVIEW], "group by 1"))
     sizes: dict[Pile, int] = {}
     for group in groups:
         if group.outcome == "unheld":
@@ -148,7 +160,7 @@ def _page(entries: _Entries, piles: dict[Pile, int], skip: int) -> Iterator[Row[
             after = size - skip - take
             order = "at_stake, entry_id desc" if after < skip else "at_stake desc, entry_id"
             rows = entries.select(
-                "entry_id, latest",
+                "entry_id",
                 f"{_STATUS[status]} and currency {'= :currency' if currency else 'is null'}",
                 f"order by {order} offset :skip limit :take",
                 currency=currency,
@@ -158,6 +170,13 @@ def _page(entries: _Entries, piles: dict[Pile, int], skip: int) -> Iterator[Row[
             yield from reversed(rows) if after < skip else rows
             room -= take
         skip = max(0, skip - size)
+
+
+def _listed(db: Engine, ids: list[int]) -> list[Listed]:
+    statement = "select entry_id from entries where entry_id = any(:ids) and latest"
+    latest = {entry_id for (entry_id,) in query(db, statement, ids=ids)}
+    results = zip(ids, load_results(db, ids), strict=True)
+    return [Listed(entry_id, result, entry_id in latest) for entry_id, result in results]
 
 
 def _sums(entries: _Entries, groups: Sequence[Row[Any]]) -> tuple[Sums, ...]:

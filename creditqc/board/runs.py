@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from math import ceil, floor
 
 from sqlalchemy import Engine
 
@@ -34,6 +35,13 @@ class Band:
     failed: bool
     detail: str | None
     why: str
+
+    @property
+    def bound_count(self) -> int:
+        """A rate's bound in whole cases. It was a ratio before it was stored as a float."""
+        out_of = self.out_of or 1
+        cases = round(self.bound * out_of, 6)
+        return max(0, min(floor(cases) if self.side == "at most" else ceil(cases), out_of))
 
 
 @dataclass(frozen=True, slots=True)

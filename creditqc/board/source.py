@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import StrEnum
 
 from creditqc.inputs.panels import FREE_TEXT, Panel, split_packets
 from creditqc.memo import NO_ROW, Memo, Row
+from creditqc.money import plain, show
 from creditqc.policy.result import Result
 
 
@@ -31,12 +33,13 @@ class Shown:
     number: int | None = None  # in its file
     anchor: str | None = None
     cited_by: tuple[int, ...] = ()  # credit lines
+    gloss: str = ""  # what a ledger's row was read as, since it stands without its header
 
 
 class Source:
     def __init__(self, memo: Memo, result: Result) -> None:
         self._memo = memo
-        self._anchors: dict[tuple[str, int], str] = {}
+        self._shown: dict[tuple[str, int], Shown] = {}
         self._cited: dict[tuple[str, int], list[int]] = defaultdict(list)
         self._quotes: dict[str, list[str]] = defaultdict(list)  # by attachment
         for line, judged in zip(memo.lines, result.lines, strict=False):  # void: none is judged
@@ -47,8 +50,9 @@ class Source:
                     self._quotes[name] += [reading.reason_quote, reading.date_quote]
         self.rows = list(self._packet() if memo.packet else self._ledger())
 
-    def anchor(self, row: Row) -> str | None:
-        return self._anchors.get((row.file, row.number))
+    def find(self, row: Row) -> Shown:
+        """How one of the memo's rows is drawn."""
+        return self._shown.get((row.file, row.number)) or _unnumbered(Shape.PROSE, row.text)
 
     def _packet(self) -> Iterator[Shown]:
         memo = self._memo
@@ -80,17 +84,20 @@ class Source:
     def _ledger(self) -> Iterator[Shown]:
         memo = self._memo
         billed = [it.row for line in memo.lines for it in memo.billed(line)]
+        # An invoice's own row is only its first line's, which this memo may not credit.
+        records = [it.row for it in memo.invoices if (it.row.file, it.row.number) in self._cited]
+        glosses = dict(_glosses(memo))
         for title, rows in (
             ("Credits", [*(line.row for line in memo.lines), memo.approval.row]),
-            ("Invoices", [*(invoice.row for invoice in memo.invoices), *billed]),
+            ("Invoices", [*records, *billed]),
         ):
             file = None
             for row in sorted(set(rows) - {NO_ROW}, key=lambda it: (it.file, it.number)):
                 if row.file != file:
-                    yield _plain(Shape.HEADING, f"{title}: {(file := row.file)}")
-                yield self._row(row, Shape.PROSE)
+                    yield _unnumbered(Shape.HEADING, f"{title}: {(file := row.file)}")
+                yield self._row(row, Shape.PROSE, gloss=glosses.get(row, ""))
         for each in memo.attachments:
-            yield _plain(Shape.HEADING, f"Attachment {each.id}: {each.file or each.row.file}")
+            yield _unnumbered(Shape.HEADING, f"Attachment {each.id}: {each.file or each.row.file}")
             text = each.text or f"(No text: {each.problem}.)"
             quotes = self._quotes[each.id]
             if each.row == NO_ROW:
@@ -98,24 +105,51 @@ class Source:
             else:
                 yield self._row(Row(text, each.row.number, each.row.file), Shape.PROSE, quotes)
         if memo.notes:
-            yield _plain(Shape.HEADING, "Notes")
-            yield _plain(Shape.PROSE, memo.notes)
+            yield _unnumbered(Shape.HEADING, "Notes")
+            yield _unnumbered(Shape.PROSE, memo.notes)
 
-    def _row(self, row: Row, shape: Shape, quotes: Iterable[str] = ()) -> Shown:
+    def _row(self, row: Row, shape: Shape, quotes: Iterable[str] = (), gloss: str = "") -> Shown:
         place = row.file, row.number
-        anchor = None
-        if place not in self._anchors:
-            anchor = self._anchors[place] = f"row-{len(self._anchors) + 1}"
-        return Shown(
+        shown = Shown(
             shape=shape,
             spans=spans(row.text, quotes),
             number=row.number,
-            anchor=anchor,
+            anchor=None if place in self._shown else f"row-{len(self._shown) + 1}",
             cited_by=tuple(self._cited.get(place, ())),
+            gloss=gloss,
         )
+        self._shown.setdefault(place, shown)
+        return shown
 
 
-def _plain(shape: Shape, text: str) -> Shown:
+def _glosses(memo: Memo) -> Iterator[tuple[Row, str]]:
+    def told(title: str, **facts: object) -> str:
+        known = (f"{name.replace('_', ' ')} {it}" for name, it in facts.items() if it is not None)
+        return " · ".join([title, *known])
+
+    def amount(value: Decimal | None) -> str | None:
+        return None if value is None else show(value, memo.currency)
+
+    for record in memo.invoices:
+        yield record.row, told(record.id, status=record.status, issued=record.issued)
+    for line in memo.lines:
+        net, tax = amount(line.net), amount(line.tax)
+        yield line.row, told(f"Line {line.number}", net=net, tax=tax, period_end=line.period_end)
+        invoice = memo.invoice_of(line)
+        for billed in memo.billed(line):
+            gloss = told(
+                f"{line.invoice} line {billed.line}",
+                status=invoice and invoice.status,
+                period=billed.period,
+                quantity=billed.quantity and plain(billed.quantity),
+                unit_price=amount(billed.unit_price),
+                discount=amount(billed.discount or None),
+                tax_rate=None if billed.tax_pct is None else f"{plain(billed.tax_pct)}%",
+            )
+            yield billed.row, gloss
+
+
+def _unnumbered(shape: Shape, text: str) -> Shown:
     return Shown(shape=shape, spans=(Span(text),))
 
 

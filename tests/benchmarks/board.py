@@ -36,11 +36,12 @@ CLONE = f"""
             product_version, started_at + first * interval '1 s', ended_at + first * interval '1 s'
         from runs, (select run_id, min(n) as first from copies group by 1) c;
     insert into entries (entry_id, run_id, position, source, memo, memo_digest, memo_date, customer,
-            currency, gross, latest, receipt_id, outcome, issue_over, issue_under, at_stake)
+            currency, gross, latest, receipt_id, outcome, verdicts, issue_over, issue_under,
+            at_stake)
         overriding system value
         select entry_id + shift, c.run_id, position + shift, source, memo || tag, memo_digest,
             memo_date - n * 9, customer, currency, gross + n, true, receipt_id || tag,
-            outcome, issue_over + sign(issue_over) * n, issue_under, at_stake + n
+            outcome, verdicts, issue_over + sign(issue_over) * n, issue_under, at_stake + n
         from entries, copies c order by 1;
     insert into results
         select receipt_id || tag, entry_id + shift, created_at, error, recommendation,
@@ -74,7 +75,8 @@ VIEWS = {
     "  its last page": "/?run=large&page=400",
     "  its lines of one verdict": "/?run=large&verdict=EVIDENCE-MISSING",
     "all runs": "/?run=*",
-    "  a middle page": "/?run=*&page=1500",
+    "  the middle of its holds": "/?run=*&page=1500",
+    "  the middle of its reviews": "/?run=*&status=review&page=350",
     "  the last page": "/?run=*&page=4000",
     "  by month": "/?run=*&month=2025-03",
     "  by status": "/?run=*&status=review",
