@@ -1,11 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 STAGE := build/lint
 
-.PHONY: run test lint
+.PHONY: run demo test lint install
 
-run: .venv/.run  ## Check the bundled corpus, through Prefect into Postgres
+run: install  ## Check the bundled corpus, through Prefect into Postgres
 	@$(BIN)/creditqc run
+
+demo: install  ## The same through a stand-in model server that throttles and fails
+	@$(BIN)/python -m tests.demo
 
 test: .venv/.dev  ## Run the tests
 	$(BIN)/pytest -n 2
@@ -18,3 +22,16 @@ lint: .venv/.dev  ## ruff, mypy and import-linter
 	@cp -Rp flows sql corpus $(STAGE)/creditqc
 	cd $(STAGE) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p creditqc
 	cd $(STAGE) && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+
+install: .venv/.run  ## Just put the command in .venv/bin
+
+.venv/.run: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "creditqc needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	@echo "Installing into .venv, which takes a minute or two." >&2
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/.dev: .venv/.run
+	@$(INSTALL) --editable '.[dev]'
+	@touch $@

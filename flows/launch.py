@@ -6,6 +6,8 @@ from collections.abc import Coroutine
 from typing import Any
 
 from prefect import Flow
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogWorker
 from prefect.states import State
 
 from creditqc.flows.steps import Ending
@@ -22,7 +24,12 @@ def launch(flow: Flow[..., Coroutine[Any, Any, State[Any]]], **parameters: objec
         state: State[Any] = await flow(**parameters, return_state=True)  # type: ignore[call-overload]
         return await state.aresult(raise_on_failure=False)
 
-    ending = asyncio.run(run())
+    try:
+        ending = asyncio.run(run())
+    finally:
+        # Left until the process exits, they would be sent to a server that may have stopped.
+        APILogWorker.drain_all(timeout=30)
+        EventsWorker.drain_all(timeout=30)
     if isinstance(ending, BaseException):
         raise ending
     assert isinstance(ending, Ending)

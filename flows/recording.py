@@ -17,7 +17,7 @@ async def task_runs_ended() -> int:
     """How many of this flow run's the server knows to have ended, those before a Retry included."""
     ours = {
         "flow_runs": {"id": {"any_": [flow_run.id]}},
-        "task_runs": {"state": {"type": {"not_any_": ["PENDING", "RUNNING"]}}},
+        "task_runs": {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}},
     }
     async with get_client() as client:
         return int((await client.request("POST", "/task_runs/count", json=ours)).json())

@@ -102,6 +102,7 @@ def _print_run(db: Engine, run: Run, ending: "Ending") -> None:
         print_moved(out, moved)
     if run.endpoint:
         section(out, "Cost", spent(cost))
+    out.print()
     print_report(out, ending.report)
     out.print("\nNext: `creditqc board`, `creditqc show MEMO`, or `creditqc sql held`.")
 

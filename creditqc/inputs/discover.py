@@ -1,6 +1,7 @@
 """Find the packets and ledgers under the given paths. No file is passed over in silence."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,7 +15,9 @@ from creditqc.inputs.text import decode, tidy
 from creditqc.memo import Entry, Queue
 
 MAX_FILE_BYTES = 200_000_000
-SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xlsm")
+SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+
+_NO_TABLE = "not a ledger table: save it as .csv or .xlsx, and name its columns with --mapping"
 
 
 def read_queue(paths: Iterable[str | Path], mapping: str | Path | None = None) -> Queue:
@@ -29,6 +32,8 @@ def read_queue(paths: Iterable[str | Path], mapping: str | Path | None = None) -
         notices.append(f"Not packets or ledger tables, so not read: {_some(search.passed_over)}.")
     if not entries:
         where = ", ".join(map(str, given)) or "no path at all"
+        if any(name.lower().endswith(SPREADSHEETS) for name in search.passed_over):
+            notices.append("For a ledger with its own names, see --mapping.")
         raise SetupError(" ".join([f"No memos found in {where}.", *notices]))
     entries, copies = _one_of_each(entries)
     if copies:
@@ -52,7 +57,7 @@ class _Search:
             elif found := ledger.ledger_at(path, self.mapping):
                 yield from self._ledger(found)
             elif path.suffix.lower() in SPREADSHEETS:
-                yield _refused(path, "its name and its header match no ledger table; see --mapping")
+                yield _refused(path, _NO_TABLE)
             else:
                 yield from _packets(path)
         except OSError as error:
@@ -66,7 +71,10 @@ class _Search:
         claimed = {path for each in ledgers for path in each.paths}
         for each in ledgers:
             yield from self._ledger(each)
-        for name in sorted(os.listdir(folder)):  # noqa: PTH208 - Path objects sort slowly
+        names = sorted(path.name for path in folder.iterdir())
+        if any(name.lower().endswith(SPREADSHEETS) for name in names):
+            claimed.add(folder / "attachments")  # a ledger's, even if that was not recognised
+        for name in names:
             path = folder / name
             if name.startswith((".", "~$")) or path in claimed:
                 continue
@@ -90,6 +98,8 @@ class _Search:
             yield from _packets(path)
         elif suffix in SPREADSHEETS and ledger.ledger_at(path, self.mapping):
             yield _refused(path, "a second file for one ledger table; give it a folder of its own")
+        elif suffix in SPREADSHEETS and re.search("credit|memo", path.stem, re.I):
+            yield _refused(path, _NO_TABLE)
         else:
             self.passed_over.append(tidy(str(path)))
 

@@ -185,7 +185,7 @@ def _other_customers(credits: list[Credit]) -> Iterator[Found]:
 
 
 def _splits(credits: list[Credit]) -> Iterator[Found]:
-    """Every line of a split is flagged, since none of them had the approval that the whole needs."""
+    """Every line of a split is flagged: none of them had the approval that the whole needs."""
     largest: dict[tuple[str, int], tuple[Decimal, Found]] = {}
     for start in sorted({it.memo_date or date.max for it in credits}):
         week = [it for it in credits if 0 <= ((it.memo_date or start) - start).days <= SPLIT_DAYS]

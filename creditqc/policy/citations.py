@@ -6,7 +6,7 @@ from creditqc.policy.rules import Rule
 
 
 def admissible(memo: Memo, line: CreditLine, rule: Rule) -> list[Row]:
-    """The rows that may be cited for a breach of `rule`: the most telling first, the line's last."""
+    """The rows that may be cited for a breach: the most telling first, the line's own last."""
     invoice = memo.invoice_of(line)
     record = [invoice.row] if invoice else []
     attachments = [attachment.row for attachment in memo.attachments_of(line)]

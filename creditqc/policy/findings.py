@@ -183,11 +183,9 @@ def mismatch(it: Judged) -> Iterator[Finding]:
             message = f"The record gives {where} as {ways}."
             yield it.finding(Kind.MISMATCH, line, message, AMOUNTS, conflict=True)
         elif billed and (stated := billed[0].stated_net) is not None:
-            net = billed[0].net
-            # The billing system may round its own lines either way.
-            if net is not None and abs(to_money(net, memo.currency) - stated) > (
-                0 if net == stated else from_minor(1, memo.currency)
-            ):
+            net, unit = billed[0].net, from_minor(1, memo.currency)
+            # The billing system may round a fraction of a minor unit either way.
+            if net is not None and net != stated and abs(net - Fraction(stated)) >= unit:
                 message = (
                     f"The record gives {where} a net of {show(stated, memo.currency)}, "
                     "which is not its quantity times its unit price."

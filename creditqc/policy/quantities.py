@@ -11,8 +11,8 @@ _VALUES = {word: n for n, word in enumerate(_SMALL.split(), 1)}
 _VALUES |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 
 _NUMBER = (
-    rf"(?:\d{{1,3}}(?:,\d{{3}})+|\d{{1,6}}|(?:{_TENS.replace(' ', '|')})(?:[- ](?:one|two|three|four"
-    rf"|five|six|seven|eight|nine))?|{_SMALL.replace(' ', '|')})(?![\w%/:-]|[.,]\d)"
+    rf"(?:\d{{1,3}}(?:,\d{{3}})+|\d{{1,6}}|(?:{_TENS.replace(' ', '|')})(?:[- ](?:one|two|three"
+    rf"|four|five|six|seven|eight|nine))?|{_SMALL.replace(' ', '|')})(?![\w%/:-]|[.,]\d)"
 )
 _COUNT = re.compile(rf"(?<![\w$£€#.,/:-]){_NUMBER}")
 _NOT_A_THING = rf"(?!(?:{_NUMBER}|and|but|or|for|on|in|at|to|from|when|after|not|no|none|never)\b)"
@@ -38,12 +38,13 @@ _CUE = re.compile(
 # What is counted in these may not be what the invoice counts, unless the item is sold that way.
 _OTHER_UNIT = re.compile(
     r"\b(minute|hour|day|week|month|year|time|per ?cent|pct|dollar|euro|pound|hundred|thousand"
-    r"|dozen|pallet|box|carton|case|crate|parcel|pack|bundle|batch|shipment|deliver|consignment"
+    r"|million|dozen|pallet|box|carton|case|crate|parcel|pack|bundle|batch|shipment|deliver|consignment"
     r"|order|invoice|line|site|block|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
     r"(?:e?s|ies|y|uary|ruary|ch|il|e|ust|tember|ober|ember)?\b"
 )
 _AN_ID = re.compile(
-    r"\b(?:rma|ticket|tkt|case|order|po|ref|no|line|clause|section|on|hundred|hundred and|thousand"
+    r"\b(?:of (?:the|their|those|these)|rma|ticket|tkt|case|order|po|ref|no|number|line|clause|section|on"
+    r"|hundred|hundred and|thousand"
     r"|january|february|march|april|may|june|july|august|september|october|november|december)\.? $"
 )
 

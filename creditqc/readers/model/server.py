@@ -76,7 +76,7 @@ class Server:
         await self._client.close()
 
     def _without_key(self, body: bytes) -> bytes:
-        """Servers echo a key that they refuse. A short one is a placeholder, and could be a word."""
+        """Servers echo a key that they refuse. A short one is a dummy, and could be a word."""
         secret = self._key and len(self._key) >= 8
         return body.replace(self._key.encode(), b"[key]") if self._key and secret else body
 
