@@ -6,7 +6,7 @@ order. The totals give each pile's size, so a page reads only the piles that it 
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -21,17 +21,7 @@ from creditqc.store.results import load_results
 PAGE = 50
 ORDER = (*reversed(COUNTED), Status.VOID)
 
-_OPEN = """
-    select from findings f where f.entry_id = e.entry_id and f.entry_id between :low and :high
-        and not exists (select from dismissals d where d.finding_id = f.finding_id)
-"""
-_STATUS = {
-    Status.UNCHECKED: "outcome is null",
-    Status.HOLD: "outcome = 'hold'",
-    Status.REVIEW: f"outcome = 'unheld' and exists ({_OPEN})",
-    Status.CLEAR: f"outcome = 'unheld' and not exists ({_OPEN})",
-    Status.VOID: "outcome = 'void'",
-}
+Pile = tuple[Status, str | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,25 +52,22 @@ class _Entries:
 
     db: Engine
     view: QueueView
-    low: int  # their ids lie between these, which spares reading other runs' findings
-    high: int
 
     def select(self, columns: str, condition: str, rest: str = "", **more: object) -> Sequence[Any]:
         where = " and ".join([_scope(self.view), *_filters(self.view), condition])
         statement = f"select {columns} from entries e where {where} {rest}"
-        filters = self.view.model_dump(mode="json")
-        return query(self.db, statement, low=self.low, high=self.high, **filters, **more)
+        return query(self.db, statement, **self.view.model_dump(mode="json"), **more)
 
 
 def load_queue(db: Engine, view: QueueView) -> QueuePage:
-    entries = _Entries(db, view, *_id_range(db, view))
+    entries = _Entries(db, view)
     groups = entries.select(
-        "outcome, currency, count(*) as memos,"
+        "listed_as, currency, count(*) as memos,"
         " sum(gross) as gross, sum(issue_over) as over, sum(issue_under) as under",
         "true",
         "group by 1, 2",
     )
-    piles = _piles(entries, groups)
+    piles = _piles(groups)
     counts: Counter[Status] = Counter()
     for (status, _), size in piles.items():
         counts[status] += size
@@ -91,8 +78,8 @@ def load_queue(db: Engine, view: QueueView) -> QueuePage:
     number = min(view.page, pages)  # dismissals shorten a list that someone is paging through
     found = [entry_id for (entry_id,) in _page(entries, shown, (number - 1) * PAGE)]
 
-    whole_run = replace(entries, view=QueueView(run=view.run))
-    [(unchecked,)] = whole_run.select("count(*)", _STATUS[Status.UNCHECKED])
+    whole_run = _Entries(db, QueueView(run=view.run))
+    [(unchecked,)] = whole_run.select("count(*)", _with(Status.UNCHECKED))
     return QueuePage(
         totals=Totals(counts, _sums(entries, groups)),
         unchecked_elsewhere=unchecked - counts[Status.UNCHECKED] if view.narrowed else 0,
@@ -104,12 +91,9 @@ def load_queue(db: Engine, view: QueueView) -> QueuePage:
     )
 
 
-def _id_range(db: Engine, view: QueueView) -> tuple[int, int]:
-    # With `+ 0`, Postgres reads the run's entries, and not all others' until it meets the first.
-    column = "entry_id" if view.run == ALL_RUNS else "entry_id + 0"
-    statement = f"select min({column}) as low, max({column}) as high from entries"
-    [ends] = query(db, f"{statement} where {_scope(view)}", run=view.run)
-    return ends.low or 0, ends.high or 0
+def _with(status: Status) -> str:
+    listed = f"listed_as = '{status}'"
+    return f"({listed} or listed_as is null)" if status is Status.UNCHECKED else listed
 
 
 def _scope(view: QueueView) -> str:
@@ -123,31 +107,18 @@ def _filters(view: QueueView) -> Iterator[str]:
     if view.verdict:
         yield ":verdict = any(verdicts)"
     if view.finding:
-        yield f"exists ({_OPEN} and f.kind = :finding)"
+        yield ":finding = any(open_kinds)"
     if view.customer:
         # Folding ASCII alone is several times quicker, and enough to find an ASCII name.
         name = 'customer collate "C"' if view.customer.isascii() else "customer"
         yield f"strpos(lower({name}), lower(btrim(:customer))) > 0"
 
 
-Pile = tuple[Status, str | None]
-
-
-def _piles(entries: _Entries, groups: Sequence[Row[Any]]) -> dict[Pile, int]:
+def _piles(groups: Sequence[Row[Any]]) -> dict[Pile, int]:
     """The size of each pile, in the queue's order."""
-    if entries.view.finding:  # then none is clear
-        in_review = {group.currency: group.memos for group in groups if group.outcome == "unheld"}
-    else:
-        in_review = dict(entries.select("currency, count(*)", _STATUS[Status.REVIEW], "group by 1"))
-    sizes: dict[Pile, int] = {}
+    sizes: Counter[Pile] = Counter()
     for group in groups:
-        if group.outcome == "unheld":
-            # A run that is under way may have finished more memos between the two counts.
-            review = min(in_review.get(group.currency, 0), group.memos)
-            sizes[Status.REVIEW, group.currency] = review
-            sizes[Status.CLEAR, group.currency] = group.memos - review
-        else:
-            sizes[Status(group.outcome or Status.UNCHECKED), group.currency] = group.memos
+        sizes[Status(group.listed_as or Status.UNCHECKED), group.currency] += group.memos
     return dict(sorted(sizes.items(), key=lambda it: (ORDER.index(it[0][0]), it[0][1] or "")))
 
 
@@ -161,7 +132,7 @@ def _page(entries: _Entries, piles: dict[Pile, int], skip: int) -> Iterator[Row[
             order = "at_stake, entry_id desc" if after < skip else "at_stake desc, entry_id"
             rows = entries.select(
                 "entry_id",
-                f"{_STATUS[status]} and currency {'= :currency' if currency else 'is null'}",
+                f"{_with(status)} and currency {'= :currency' if currency else 'is null'}",
                 f"order by {order} offset :skip limit :take",
                 currency=currency,
                 skip=min(skip, after),
@@ -182,7 +153,7 @@ def _listed(db: Engine, ids: list[int]) -> list[Listed]:
 def _sums(entries: _Entries, groups: Sequence[Row[Any]]) -> tuple[Sums, ...]:
     sums: dict[str | None, Sums] = {}
     for group in groups:
-        if group.outcome != "void" and group.gross is not None:
+        if group.listed_as != Status.VOID and group.gross is not None:
             zero = Decimal(0)
             total = sums.setdefault(group.currency, Sums(group.currency, zero, zero, zero))
             total.credited += group.gross

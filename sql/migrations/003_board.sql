@@ -1,49 +1,75 @@
--- What lets the board total, filter and sort 200,000 memos without joining each to its result.
--- A result never changes, so these copies of it cannot go stale. Findings and dismissals do
--- change, so whether an `unheld` memo is in review or clear is still worked out when asked.
+-- What lets the board total, filter and sort 200,000 memos without joining each to its result and
+-- findings: a copy on each entry of what `entry_status` says, made in the transaction that changes
+-- it. Only the board's counts and order rest on it. Every status that is shown is worked out anew.
 alter table entries
-    add outcome text check (outcome in ('hold', 'unheld', 'void')),  -- null: unchecked
+    add listed_as text,  -- its status; null until it has a result
     add verdicts text[],  -- those of its lines that do not tie; `none` for a line that has none
+    add open_kinds text[],
     add issue_over numeric,
     add issue_under numeric,
     add at_stake numeric;  -- both of those, unsigned, on a hold with a known amount; else the gross
 
-create function copy_result(receipt text) returns void language plpgsql as $$
+create function relist(entry bigint) returns void language plpgsql as $$
 begin
-    update entries e set
-        outcome = case
-            when r.error is not null then null
-            when e.void then 'void'
-            when r.recommendation = 'HOLD' then 'hold'
-            else 'unheld'
-        end,
-        verdicts = array(
-            select distinct coalesce(verdict, 'none') from line_results l
-            where l.receipt_id = receipt and verdict is distinct from 'TIES'
-        ),
-        issue_over = r.over_credited,
-        issue_under = r.under_credited,
-        at_stake = case
-            when r.error is null and r.recommendation = 'HOLD' and r.amount_at_issue_total is not null
-                then r.over_credited - r.under_credited
-            else e.gross
-        end
-    from results r
-    where r.receipt_id = receipt and e.entry_id = r.entry_id and e.receipt_id = receipt;
+    -- Wait first, so that the next statement sees whatever another transaction has just changed.
+    perform from entries where entry_id = entry and receipt_id is not null for no key update;
+    if not found then
+        return;
+    end if;
+    update entries e
+    set (listed_as, verdicts, open_kinds, issue_over, issue_under, at_stake) = (
+        s.status, s.verdicts, s.kinds, s.over_credited, s.under_credited, s.stake
+    )
+    from (
+        select status, over_credited, under_credited,
+            array(
+                select distinct coalesce(verdict, 'none') from line_results l
+                where l.receipt_id = s.receipt_id and verdict is distinct from 'TIES' order by 1
+            ) as verdicts,
+            array(
+                select distinct kind from findings f
+                where f.entry_id = entry
+                    and not exists (select from dismissals d where d.finding_id = f.finding_id)
+                order by 1
+            ) as kinds,
+            case when status = 'hold' and amount_at_issue_total is not null
+                then over_credited - under_credited else gross
+            end as stake
+        from entry_status s where entry_id = entry
+        offset 0  -- keeps these from being worked out twice
+    ) s
+    where e.entry_id = entry
+        and (e.listed_as, e.verdicts, e.open_kinds, e.issue_over, e.issue_under, e.at_stake)
+            is distinct from (s.status, s.verdicts, s.kinds, s.over_credited, s.under_credited, s.stake);
 end $$;
 
-create function copy_new_result() returns trigger language plpgsql as $$
+create function relist_changed() returns trigger language plpgsql as $$
 begin
-    perform copy_result(new.receipt_id);
+    case tg_table_name
+    when 'results' then
+        perform relist(new.entry_id);
+    when 'findings' then
+        perform relist(entry_id) from (select distinct entry_id from changed order by 1) touched;
+    when 'dismissals' then
+        perform relist(entry_id) from (
+            select distinct entry_id from changed join findings using (finding_id) order by 1
+        ) touched;
+    end case;
     return null;
 end $$;
 
--- Deferred, so that the result's lines are in.
-create constraint trigger copy_result after insert on results
-    initially deferred for each row execute function copy_new_result();
-select copy_result(receipt_id) from entries where receipt_id is not null;
+create constraint trigger relist after insert on results
+    initially deferred  -- until its lines are in
+    for each row execute function relist_changed();
+create trigger relist_added after insert on findings
+    referencing new table as changed execute function relist_changed();
+create trigger relist_removed after delete on findings
+    referencing old table as changed execute function relist_changed();
+create trigger relist after insert on dismissals
+    referencing new table as changed execute function relist_changed();
+select relist(entry_id) from entries;
 
-create index on entries (outcome, currency, at_stake desc, entry_id)
+create index on entries (listed_as, currency, at_stake desc, entry_id)
     include (gross, issue_over, issue_under) where latest;
 create index on entries (run_id, memo_date);
 create index on line_results (receipt_id) where verdict <> 'TIES' and amount_at_issue is null;

@@ -3,7 +3,7 @@
 python -m tests.benchmarks.board
 
 A thousand generated memos are really checked. Their rows are then cloned in SQL into 59 runs of
-3,000, one of 20,000 and one of 2,000. Three in four are held, and one line in four is left unread.
+3,000, one of 20,000 and one of 2,000. One memo in four is held, and one line in four is unread.
 """
 
 import statistics
@@ -21,11 +21,12 @@ from tests.runs import run
 
 TARGET_MS = 300
 CHECKED = 1_000
+HELD = 250
 COPIES = 199
 REQUESTS = 7
 
 CLONE = f"""
-    set local session_replication_role = replica;  -- entries and results refer to one another
+    set local session_replication_role = replica;  -- no triggers: the keys are circular
     create temporary table copies on commit drop as
         select n, n * {CHECKED} as shift, '-' || n as tag,
             case when n <= 20 then 'large' else 'run-' || (n - 20) / 3 end as run_id
@@ -36,12 +37,10 @@ CLONE = f"""
             product_version, started_at + first * interval '1 s', ended_at + first * interval '1 s'
         from runs, (select run_id, min(n) as first from copies group by 1) c;
     insert into entries (entry_id, run_id, position, source, memo, memo_digest, memo_date, customer,
-            currency, gross, latest, receipt_id, outcome, verdicts, issue_over, issue_under,
-            at_stake)
+            currency, gross, latest, receipt_id)
         overriding system value
         select entry_id + shift, c.run_id, position + shift, source, memo || tag, memo_digest,
-            memo_date - n * 9, customer, currency, gross + n, true, receipt_id || tag,
-            outcome, verdicts, issue_over + sign(issue_over) * n, issue_under, at_stake + n
+            memo_date - n * 9, customer, currency, gross + n, true, receipt_id || tag
         from entries, copies c order by 1;
     insert into results
         select receipt_id || tag, entry_id + shift, created_at, error, recommendation,
@@ -66,7 +65,8 @@ CLONE = f"""
         select memo || tag, line, entry_id + shift, invoice_key || tag, invoice_line, '{{}}'
         from credits, copies order by n;
     insert into dismissals
-        select finding_id, 'A. Approver', 'Seen.' from findings where entry_id % 20 = 0
+        select finding_id, 'A. Approver', 'Seen.' from findings where entry_id % 20 = 0;
+    select relist(entry_id) from entries  -- as the triggers would have
 """
 
 VIEWS = {
@@ -75,8 +75,9 @@ VIEWS = {
     "  its last page": "/?run=large&page=400",
     "  its lines of one verdict": "/?run=large&verdict=EVIDENCE-MISSING",
     "all runs": "/?run=*",
-    "  the middle of its holds": "/?run=*&page=1500",
-    "  the middle of its reviews": "/?run=*&status=review&page=350",
+    "  the middle of its holds": "/?run=*&page=500",
+    "  the middle of its reviews": "/?run=*&status=review&page=1000",
+    "  the middle of its clear": "/?run=*&status=clear&page=450",
     "  the last page": "/?run=*&page=4000",
     "  by month": "/?run=*&month=2025-03",
     "  by status": "/?run=*&status=review",
@@ -94,11 +95,15 @@ VIEWS = {
 
 def seed(url):
     db = open_database(url)
-    run(db, [keyed.memo for keyed in generate(CHECKED)], run_id="checked")
+    held, sound = [], []
+    for keyed in generate(4 * CHECKED):
+        (sound if all(line.verdict == "TIES" for line in keyed.key) else held).append(keyed.memo)
+    memos = held[:HELD] + sound[: CHECKED - HELD]
+    run(db, sorted(memos, key=lambda memo: memo.id), run_id="checked")
     with db.begin() as connection:
         connection.execution_options(no_parameters=True).exec_driver_sql(CLONE)
     query(db, "vacuum analyze")
-    print(f"{query(db, 'select count(*) from memo_status')[0][0]:,} memos stored")
+    print(dict(query(db, "select status, count(*) from memo_status group by 1")))
     db.dispose()
 
 

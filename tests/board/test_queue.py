@@ -1,4 +1,6 @@
 import re
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 
@@ -14,7 +16,7 @@ from creditqc.pipeline.people import record_reading
 from creditqc.policy.totals import control_totals
 from creditqc.scoring import score_run
 from creditqc.settings import Settings
-from creditqc.store.database import query
+from creditqc.store.database import query, sql
 from creditqc.store.entries import take_in
 from creditqc.store.people import Signature, add_dismissals
 from creditqc.store.runs import end_run
@@ -168,3 +170,28 @@ def test_canaries_and_probes_stay_out_of_the_queue(db, board, memo_of):
     assert text(part(board.get("/"), "nav", "tiles")).startswith("Memos in 1 Unchecked 0")
     for address in ("/?run=probe", "/entry/2", "/entry/3"):
         assert board.get(address).status_code == 404
+
+
+def test_another_runs_findings_move_a_stored_memo_between_the_piles(db, board, memo_of):
+    first = memo_of("clean")
+    twin = memo_of("clean", id=f"{first.id}-again")
+    run(db, [twin])
+    assert listed(board, "/?run=*&status=clear") == [twin.id]
+    run(db, [first])
+    assert listed(board, "/?run=*&status=review&finding=duplicate") == [twin.id]
+    run(db, [replace(first, void=True)])
+    assert listed(board, "/?run=*&status=clear") == [twin.id]
+
+
+def test_a_dismissal_that_races_a_new_finding_does_not_list_the_memo_as_clear(db, board, memo_of):
+    [result] = run(db, [memo_of("instruction")])
+    arrives = "insert into findings values (1, 'F-new', 'duplicate', 1, 'Twice.', '{}', false)"
+    waiting = "select 1 from pg_stat_activity where wait_event_type = 'Lock' and datname = :name"
+    with ThreadPoolExecutor() as pool, db.begin() as other_run:
+        other_run.execute(sql(arrives))
+        dismissing = pool.submit(add_dismissals, db, [result.findings[0].id], SIGNED)
+        while not (dismissing.done() or query(db, waiting, name=db.url.database)):
+            time.sleep(0.01)
+    assert dismissing.result() == 1
+    assert listed(board, "/?status=clear") == listed(board, "/?finding=instruction") == []
+    assert listed(board, "/?status=review&finding=duplicate") == [result.memo]
