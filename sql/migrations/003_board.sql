@@ -9,7 +9,9 @@ alter table entries
     add issue_under numeric,
     add at_stake numeric;  -- both of those, unsigned, on a hold with a known amount; else the gross
 
-create function relist(entry bigint) returns void language plpgsql as $$
+-- A session keeps the plan that it made while the tables were empty, so that must be an indexed one.
+create function relist(entry bigint) returns void language plpgsql
+set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off as $$
 begin
     -- Wait first, so that the next statement sees whatever another transaction has just changed.
     perform from entries where entry_id = entry and receipt_id is not null for no key update;
@@ -40,7 +42,7 @@ begin
     ) s
     where e.entry_id = entry
         and (e.listed_as, e.verdicts, e.open_kinds, e.issue_over, e.issue_under, e.at_stake)
-            is distinct from (s.status, s.verdicts, s.kinds, s.over_credited, s.under_credited, s.stake);
+        is distinct from (s.status, s.verdicts, s.kinds, s.over_credited, s.under_credited, s.stake);
 end $$;
 
 create function relist_changed() returns trigger language plpgsql as $$
