@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 STAGE := build/lint
 
-.PHONY: run demo test lint install
+.PHONY: run demo test lint install constraints
 
 run: install  ## Check the bundled corpus, through Prefect into Postgres
 	@$(BIN)/creditqc run
@@ -35,3 +35,8 @@ install: .venv/.run  ## Just put the command in .venv/bin
 .venv/.dev: .venv/.run
 	@$(INSTALL) --editable '.[dev]'
 	@touch $@
+
+constraints:  ## Pin every dependency again, at its newest allowed version
+	rm -rf build/pins && $(PYTHON) -m venv build/pins
+	build/pins/bin/pip install --quiet --no-compile --editable '.[dev]'
+	build/pins/bin/pip freeze --exclude-editable > constraints.txt

@@ -12,6 +12,8 @@ from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
 
+from creditqc.money import UNROUNDED
+
 MAX_CREDIT_LINES = 2_000
 
 
@@ -79,18 +81,20 @@ class InvoiceLine:
     row: Row = field(default=NO_ROW, compare=False)
 
     @property
-    def net(self) -> Fraction | None:
+    def net(self) -> Decimal | None:
         if self.quantity is None or self.unit_price is None:
             return None
-        return Fraction(self.quantity) * Fraction(self.unit_price) - Fraction(self.discount)
+        return UNROUNDED.fma(self.quantity, self.unit_price, -self.discount)
 
     @property
-    def price(self) -> Fraction | None:
+    def price(self) -> Decimal | Fraction | None:
         """The unit price after the discount."""
         if not self.discount:
-            return None if self.unit_price is None else Fraction(self.unit_price)
+            return self.unit_price
         net = self.net
-        return net / Fraction(self.quantity) if net is not None and self.quantity else None
+        if net is None or not self.quantity:
+            return None
+        return Fraction(net) / Fraction(self.quantity)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -182,14 +186,17 @@ class Memo:
         return sum((line.gross for line in self.lines), Decimal(0))
 
     def invoice_of(self, line: CreditLine) -> Invoice | None:
-        return next((invoice for invoice in self.invoices if invoice.id == line.invoice), None)
+        for invoice in self.invoices:
+            if invoice.id == line.invoice:
+                return invoice
+        return None
 
     def billed(self, line: CreditLine) -> tuple[InvoiceLine, ...]:
         """The invoice lines that `line` credits: one, unless it is absent or sources conflict."""
         invoice = self.invoice_of(line)
         if invoice is None:
             return ()
-        return tuple(billed for billed in invoice.lines if billed.line == line.invoice_line)
+        return tuple([billed for billed in invoice.lines if billed.line == line.invoice_line])
 
     def period_of(self, line: CreditLine) -> Period | None:
         billed, invoice = self.billed(line), self.invoice_of(line)
@@ -197,7 +204,7 @@ class Memo:
 
     def attachments_of(self, line: CreditLine) -> tuple[Attachment, ...]:
         """The line's attachments that are in the log."""
-        return tuple(each for each in self.attachments if each.id in (line.evidence or ()))
+        return tuple([each for each in self.attachments if each.id in (line.evidence or ())])
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,9 @@
 """Exact money: a Decimal in major units that always has its currency's number of decimals.
 
-Products of prices, quantities and rates are Fractions until the one rounding at the end.
+Products of prices, quantities and rates are ratios of integers until the one rounding at the end.
 """
 
-from decimal import Decimal
+from decimal import MAX_PREC, Context, Decimal
 from enum import StrEnum
 from fractions import Fraction
 from functools import cache
@@ -12,6 +12,10 @@ from babel import numbers
 
 # Keeps every sum inside Decimal's 28 digits, where addition is exact.
 MAX_WHOLE_DIGITS = 15
+# For products, which can be longer than that. Never divide in it.
+UNROUNDED = Context(prec=MAX_PREC)
+
+Exact = Decimal | Fraction | int
 
 
 class Rounding(StrEnum):
@@ -37,17 +41,27 @@ def symbol(currency: str | None) -> str:
 
 
 def from_minor(units: int, currency: str | None) -> Decimal:
-    return Decimal(units).scaleb(-decimals(currency))
+    return UNROUNDED.scaleb(units, -decimals(currency))
 
 
-def to_money(exact: Fraction, currency: str | None, rounding: Rounding = Rounding.FLOOR) -> Decimal:
-    """Round an exact amount to whole minor units."""
-    units, rest = divmod(exact.numerator * 10 ** decimals(currency), exact.denominator)
+def to_money(
+    exact: Exact, currency: str | None, rounding: Rounding = Rounding.FLOOR, *, pct: Exact = 100
+) -> Decimal:
+    """`pct` percent of an exact amount, rounded to whole minor units."""
+    (top, bottom), (pct_top, pct_bottom) = exact.as_integer_ratio(), pct.as_integer_ratio()
+    divisor = bottom * pct_bottom * 100
+    units, rest = divmod(top * pct_top * 10 ** decimals(currency), divisor)
     if rounding is not Rounding.FLOOR:
-        past_half = 2 * rest - exact.denominator
+        past_half = 2 * rest - divisor
         half_goes_up = units >= 0 if rounding is Rounding.HALF_UP else units % 2 == 1
         units += past_half > 0 or (past_half == 0 and half_goes_up)
     return from_minor(units, currency)
+
+
+def times(price: Decimal | Fraction, quantity: Decimal) -> Exact:
+    if isinstance(price, Decimal):
+        return UNROUNDED.multiply(price, quantity)
+    return price * Fraction(quantity)
 
 
 def show(amount: Decimal, currency: str | None) -> str:

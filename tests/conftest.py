@@ -12,7 +12,7 @@ from creditqc.flows.server import prefect_api
 from creditqc.services.postgres import database
 from creditqc.settings import Settings
 from creditqc.store.database import open_database
-from tests.command import Command
+from tests.installed import Command
 from tests.standin import StandIn
 
 hypothesis_settings.register_profile(

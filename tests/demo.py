@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.command import BIN
+from tests.installed import BIN
 from tests.standin import StandIn, fails_a_third_of_first_attempts
 
 ABOUT = """\

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 
 from creditqc import money
 from creditqc.memo import CODINGS, Period, Reason, Tier
@@ -22,6 +23,8 @@ _MONTHS = {
 }
 _CODINGS = {reason.value: reason for reason in CODINGS}
 
+_recurring = lru_cache(maxsize=4096)  # a month's packets repeat their dates and rates
+
 
 def amount(cell: str, currency: str, *, finer: bool = False) -> Decimal:
     """`finer` allows more decimals than the currency has, as a unit price may."""
@@ -38,6 +41,7 @@ def amount(cell: str, currency: str, *, finer: bool = False) -> Decimal:
     return -value if minus or late_minus else value
 
 
+@_recurring
 def _is_sign_of(sign: str, currency: str) -> bool:
     usual = money.symbol(currency).upper()
     if sign in ("", currency, usual, usual.lstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ")):
@@ -46,6 +50,7 @@ def _is_sign_of(sign: str, currency: str) -> bool:
     return sign in ("$", f"{currency[:2]}$") and currency.endswith("D") and currency != "KWD"
 
 
+@_recurring
 def quantity(cell: str) -> Decimal:
     if not _NUMBER.fullmatch(cell):
         raise ValueError(f"{cell!r} is not a quantity")
@@ -55,6 +60,7 @@ def quantity(cell: str) -> Decimal:
     return value
 
 
+@_recurring
 def percent(cell: str) -> Decimal:
     match = _RATE.match(cell)
     if not match or Decimal(match[1]) > 100:
@@ -68,6 +74,7 @@ def line_number(cell: str) -> int:
     return int(cell)
 
 
+@_recurring
 def day(cell: str) -> date:
     if len(cell) == 10 and cell[4] == cell[7] == "-":
         with suppress(ValueError):
@@ -95,6 +102,7 @@ def _orders(cell: str) -> list[tuple[str, str, str]]:
     return [parts for parts in both if len(third) == 4 and parts[2].isdigit()]
 
 
+@_recurring
 def period(cell: str) -> Period:
     ends = _RANGE.split(cell)
     if len(ends) != 2:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from fractions import Fraction
 
 from creditqc.inputs.packet import COLUMNS, TOTAL
 from creditqc.inputs.panels import END, TITLE, Panel
@@ -50,7 +49,7 @@ def _record(invoice: Invoice, memo: Memo) -> Sequence[object]:
     net = sum((_net(line, memo) or Decimal(0) for line in invoice.lines), Decimal(0))
     tax = gross = None
     if invoice.tax_pct is not None:
-        tax = to_money(Fraction(net) * Fraction(invoice.tax_pct) / 100, memo.currency)
+        tax = to_money(net, memo.currency, pct=invoice.tax_pct)
         gross = net + tax
     facts = (invoice.id, invoice.issued, invoice.period, invoice.status, _rate(invoice.tax_pct))
     return (*facts, *(_amount(amount, memo) for amount in (net, tax, gross)))

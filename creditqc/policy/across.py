@@ -8,7 +8,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from fractions import Fraction
 
 from creditqc.memo import Memo, Reason, digest
 from creditqc.money import from_minor, plain, show, to_money
@@ -69,9 +68,7 @@ def credits_of(memo: Memo, terms: Terms) -> Iterator[Credit]:
         if billed and exact is not None:
             net = to_money(exact, memo.currency, terms.rounding)
             if billed.tax_pct is not None:
-                tax = to_money(
-                    exact * Fraction(billed.tax_pct) / 100, memo.currency, terms.rounding
-                )
+                tax = to_money(exact, memo.currency, terms.rounding, pct=billed.tax_pct)
         yield Credit(
             memo=memo.id,
             line=line.number,

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from fractions import Fraction
 
 from creditqc.memo import CreditLine, InvoiceLine, Reason, Schedule
-from creditqc.money import Rounding, from_minor, to_money
+from creditqc.money import Exact, Rounding, from_minor, times, to_money
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +54,7 @@ class Pricing:
             return Lacking("the unit price")
         if line.quantity is None:
             return Lacking("the quantity credited")
-        return self.percent(share, price, line.quantity)
+        return self.percent(share, times(price, line.quantity))
 
     def tax(self, reason: Reason, net: Allowed, billed: InvoiceLine) -> Allowed:
         if reason in (Reason.GOODWILL, Reason.UNEVIDENCED) or billed.tax_pct == 0:
@@ -69,10 +68,5 @@ class Pricing:
             return Lacking("the invoice line's quantity and price")
         return self.percent(billed.tax_pct, whole)
 
-    def percent(self, pct: Decimal, *factors: Decimal | Fraction) -> Decimal:
-        """`pct` percent of the product of `factors`, exact until this one rounding."""
-        top, bottom = 1, 100
-        for factor in (pct, *factors):
-            numerator, denominator = factor.as_integer_ratio()
-            top, bottom = top * numerator, bottom * denominator
-        return to_money(Fraction(top, bottom), self.currency, self.rounding)
+    def percent(self, pct: Decimal, of: Exact) -> Decimal:
+        return to_money(of, self.currency, self.rounding, pct=pct)

@@ -5,6 +5,7 @@ A breach is told as a gap. It never says what the line should have been.
 
 from collections.abc import Callable
 from decimal import Decimal
+from functools import lru_cache
 
 from creditqc.memo import Memo, Reason, Tier
 from creditqc.money import from_minor, show
@@ -140,7 +141,9 @@ def judge(memo: Memo, terms: Terms, readings: Readings) -> tuple[LineResult, ...
 
 def _judge_line(case: Case) -> LineResult:
     skipped = case.terms.out_of_scope
-    checks = tuple(Check(rule, *test(case)) for rule, test in RULES.items() if rule not in skipped)
+    checks = tuple(
+        [_check(rule, test(case)) for rule, test in RULES.items() if rule not in skipped]
+    )
     breached = [check.rule for check in checks if check.breached]
 
     verdict: Verdict | None = None
@@ -162,6 +165,12 @@ def _judge_line(case: Case) -> LineResult:
         checks=checks,
         reading=case.reading,
     )
+
+
+@lru_cache(maxsize=256)
+def _check(rule: Rule, outcome: Outcome) -> Check:
+    """Nearly all checks come out alike, so they share objects."""
+    return Check(rule, *outcome)
 
 
 def _at_issue(case: Case, breached: list[Rule]) -> Decimal | None:

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 
 from creditqc.memo import CreditLine, Memo, Reason
-from creditqc.money import from_minor, plain, show, to_money
+from creditqc.money import from_minor, plain, show, times, to_money
 from creditqc.policy.case import other_currency
 from creditqc.policy.instructions import instruction_in
 from creditqc.policy.quantities import units_affected
@@ -106,7 +105,7 @@ def price_above(it: Judged) -> Iterator[Finding]:
         price = billed[0].price if len(billed) == 1 else None
         if price is None or other_currency(memo, memo.invoice_of(line)):
             continue
-        gap = line.net - to_money(price * Fraction(line.quantity), memo.currency, it.terms.rounding)
+        gap = line.net - to_money(times(price, line.quantity), memo.currency, it.terms.rounding)
         if gap > from_minor(it.terms.tolerance, memo.currency):
             message = f"The net is {show(gap, memo.currency)} more than unit price times quantity."
             yield it.finding(Kind.PRICE_ABOVE, line, message, (Rule.NET,))
@@ -185,7 +184,7 @@ def mismatch(it: Judged) -> Iterator[Finding]:
         elif billed and (stated := billed[0].stated_net) is not None:
             net, unit = billed[0].net, from_minor(1, memo.currency)
             # The billing system may round a fraction of a minor unit either way.
-            if net is not None and net != stated and abs(net - Fraction(stated)) >= unit:
+            if net is not None and abs(net - stated) >= unit:
                 message = (
                     f"The record gives {where} a net of {show(stated, memo.currency)}, "
                     "which is not its quantity times its unit price."

@@ -10,7 +10,7 @@ from typing import Any
 from creditqc.memo import Reason, Row, Tier, digest
 from creditqc.money import from_minor
 from creditqc.policy.reading import Reading
-from creditqc.policy.rules import TERMS, Rule, State, Verdict
+from creditqc.policy.rules import BREACHES, TERMS, Rule, State, Verdict
 
 SCHEMA_VERSION = 1
 
@@ -60,7 +60,7 @@ class Check:
 
     @property
     def breached(self) -> bool:
-        return self.state is State.ABSENT or self.state is State.DISPUTED
+        return self.state in BREACHES
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -60,3 +60,6 @@ class State(StrEnum):
     ABSENT = "absent"  # looked for, and not there
     DISPUTED = "disputed"  # the record or the evidence contradicts the memo
     CONFLICT = "conflict"  # the sources contradict one another
+
+
+BREACHES = frozenset({State.ABSENT, State.DISPUTED})

@@ -1,0 +1,112 @@
+"""The whole `run` command against a bare client, under `creditqc up`, with a 1 s stand-in server.
+
+python -m tests.benchmarks.run --memos 2000 --in-flight 32
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+
+from creditqc.corpus import canaries
+from creditqc.inputs.discover import read_queue
+from creditqc.readers.model.dialect import Dialect
+from creditqc.readers.model.request import Endpoint
+from creditqc.readers.model.short import ShortPrompter
+from creditqc.readers.records import NO_RECORDS
+from tests.benchmarks.measure import measure
+from tests.installed import BIN, Command
+
+CALLS = """
+    select count(*) as calls,
+        extract(epoch from min(started_at) filter (where not canary)) as first,
+        extract(epoch from max(started_at + latency_ms * interval '1 ms')) as last
+    from calls join replies using (call_id) join entries using (entry_id)
+"""
+
+
+def write_requests(queue, url, file):
+    memos = [it.memo for it in (*canaries(8), *read_queue([queue]).entries)]
+    dialect = Dialect.first_try(Endpoint(url, "stand-in", 0.0, "none"))
+    plans = (ShortPrompter().plan(memo, NO_RECORDS) for memo in memos)
+    bodies = [json.dumps(dialect.body(request)) for plan in plans for request in plan.requests]
+    file.write_text("\n".join(bodies))
+    return len(bodies)
+
+
+def cpu_of_services(home):
+    """Seconds of CPU so far, of each server that was started from this home."""
+    used = {}
+    for process in psutil.process_iter(["cmdline", "name"]):
+        name = "Postgres" if process.info["name"] == "postgres" else "Prefect server"
+        if name == "Postgres" or "creditqc.flows.server_process" in process.info["cmdline"]:
+            try:
+                ours = str(home) in process.cwd() + str(process.environ())
+                used[name] = used.get(name, 0) + ours * sum(process.cpu_times()[:4])
+            except psutil.Error:
+                continue
+    return used
+
+
+def main(memos, in_flight, with_bare, scratch):
+    queue, requests, home = (
+        scratch / "queue" / "packets",
+        scratch / "requests.jsonl",
+        scratch / "home",
+    )
+    generate = [sys.executable, "-m", "creditqc.corpus", f"--size={memos}", f"--out={queue.parent}"]
+    subprocess.run(generate, check=True, stdout=subprocess.DEVNULL)
+    serve = [sys.executable, "-m", "tests.standin", "--latency=1"]
+    server = subprocess.Popen(serve, stdout=subprocess.PIPE, text=True)
+    url = server.stdout.readline().strip()
+    creditqc = Command(
+        CREDITQC_HOME=home,
+        CREDITQC_MODEL="stand-in",
+        OPENAI_BASE_URL=url,
+        CREDITQC_CONCURRENCY=in_flight,
+    )
+    try:
+        creditqc("up")
+        if with_bare:
+            sent = write_requests(queue, url, requests)
+            bare = measure(
+                [sys.executable, "-m", "tests.benchmarks.bare", url, requests, str(in_flight)]
+            )
+        before = cpu_of_services(home)
+        run = measure([BIN / "creditqc", "run", queue], creditqc.environment)
+        after = cpu_of_services(home)
+        [calls] = creditqc.sql(CALLS)
+    finally:
+        server.kill()
+        creditqc("down")
+
+    print(f"{memos:,} memos, {in_flight} in flight, {calls['calls']} calls")
+    print(
+        f"run: {run.wall:.1f} s, {1000 * run.wall / memos:.1f} ms a memo, {run.megabytes:.0f} MB (target: under 1,000)"
+    )
+    first, last = float(calls["first"]) - run.started, float(calls["last"]) - run.started
+    print(
+        f"  {first:.1f} s before the first memo's call, {last - first:.1f} s of calls, {run.wall - last:.1f} s after"
+    )
+    cpu = {"run": run.cpu, **{name: after[name] - before[name] for name in after}}
+    print(
+        "  CPU a memo:", ", ".join(f"{name} {1000 * it / memos:.1f} ms" for name, it in cpu.items())
+    )
+    if with_bare:
+        assert sent == int(calls["calls"])
+        print(f"bare client: {bare.wall:.1f} s, CPU a memo {1000 * bare.cpu / memos:.1f} ms")
+        print(f"speed against the bare client: {bare.wall / run.wall:.3f} (target at 32: 0.90)")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--memos", type=int, default=2000)
+    parser.add_argument("--in-flight", type=int, default=32)
+    parser.add_argument("--no-bare", action="store_true", help="time the run alone")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        main(options.memos, options.in_flight, not options.no_bare, Path(folder))

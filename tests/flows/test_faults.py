@@ -1,0 +1,124 @@
+"""A third of first attempts fail, the run is hit part-way, and it still ends as a clean run does."""
+
+import json
+import signal
+import socket
+import subprocess
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from creditqc.corpus import generate
+from creditqc.services import postgres
+from creditqc.settings import Settings
+from creditqc.store.database import query
+from tests.installed import BIN, Command, finish, wait_for
+from tests.packets import write_queue
+from tests.standin import FAULTS, fails_a_third_of_first_attempts
+from tests.watching import FlowRun
+
+MEMOS, IN_FLIGHT = 60, 6
+
+
+@pytest.fixture
+def flaky(standin):
+    standin.behave, standin.latency = fails_a_third_of_first_attempts, 0.3
+    return {
+        "CREDITQC_MODEL": "stand-in",
+        "OPENAI_BASE_URL": standin.url,
+        "CREDITQC_CONCURRENCY": IN_FLIGHT,
+        "CREDITQC_TIMEOUT": 3,
+    }
+
+
+def part_way(standin):
+    wait_for(lambda: standin.answered.total() >= 25)
+
+
+def assert_as_a_clean_run(results, standin, paid_twice):
+    got = [[(it["verdict"], it["amount_at_issue"]) for it in result["lines"]] for result in results]
+    keys = [
+        [(it.verdict, str(it.amount_at_issue)) for it in keyed.key] for keyed in generate(MEMOS)
+    ]
+    assert got == keys
+    assert {result["status"] for result in results} == {"clear", "review", "hold"}
+    assert sum(count - 1 for count in standin.answered.values()) <= paid_twice
+    dealt = [
+        fails_a_third_of_first_attempts({"messages": [{"content": it}]}, 1) for it in standin.asked
+    ]
+    assert all(fault in dealt for fault in FAULTS)
+
+
+@pytest.mark.parametrize(("blow", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+def test_the_same_command_finishes_a_run_that_was_killed(
+    creditqc, prefect_url, db, standin, flaky, blow, code
+):
+    creditqc, command = creditqc.given(**flaky), ("run", write_queue(MEMOS), "--run-id", "r")
+    process = creditqc.start(*command)
+    part_way(standin)
+    process.send_signal(blow)
+    finish(process, code)
+    killed = FlowRun.of(prefect_url, db, "r")
+    assert ("unchecked",) in query(db, "select status from memo_status")
+
+    assert_as_a_clean_run(creditqc.json(*command), standin, paid_twice=IN_FLIGHT)
+    assert (
+        len(query(db, "select from results join entries using (entry_id) where not canary"))
+        == MEMOS
+    )
+    assert killed.state["type"] == "CRASHED"
+
+
+def test_a_run_rides_out_a_restart_of_postgres(tmp_path, prefect_url, standin, flaky):
+    settings = Settings(home=tmp_path / "home")
+    creditqc = Command(CREDITQC_HOME=settings.home, PREFECT_API_URL=prefect_url, **flaky)
+    with postgres.database(settings):
+        process = creditqc.start("run", write_queue(MEMOS), "--run-id", "r")
+        part_way(standin)
+        postgres.restart(settings)
+        finish(process)
+        creditqc("export", "r", "r.jsonl")
+    results = [json.loads(line) for line in (tmp_path / "r.jsonl").read_text().splitlines()]
+    assert_as_a_clean_run(results, standin, paid_twice=0)
+
+
+@contextmanager
+def running(command, environment):
+    process = subprocess.Popen(
+        command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def test_a_run_on_dask_outlives_one_of_two_workers(
+    creditqc, prefect_url, db, standin, flaky, tmp_path
+):
+    from distributed import Client
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    address = f"tcp://127.0.0.1:{port}"
+    scheduler = [BIN / "dask", "scheduler", "--host=127.0.0.1", f"--port={port}", "--no-dashboard"]
+    worker = [BIN / "dask", "worker", address, "--host=127.0.0.1", "--nthreads=6", "--no-nanny"]
+    theirs = creditqc.given(PREFECT_HOME=tmp_path / "prefect").environment
+    with ExitStack() as stack:
+        stack.enter_context(running([*scheduler, "--dashboard-address=127.0.0.1:0"], theirs))
+        workers = [stack.enter_context(running([*worker, "--no-dashboard"], theirs)) for _ in "12"]
+        with Client(address, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+
+        creditqc = creditqc.given(CREDITQC_DASK_ADDRESS=address, **flaky)
+        process = creditqc.start("run", write_queue(MEMOS), "--run-id", "r", "--json")
+        part_way(standin)
+        workers[0].kill()
+        printed = finish(process).stdout
+    assert_as_a_clean_run(
+        list(map(json.loads, printed.splitlines())), standin, paid_twice=IN_FLIGHT // 2
+    )
+    assert standin.most_in_flight <= IN_FLIGHT
+    tasks = FlowRun.of(prefect_url, db, "r").tasks
+    assert [task["state_type"] for task in tasks] == ["COMPLETED"] * (MEMOS + 8)

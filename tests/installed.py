@@ -1,0 +1,61 @@
+"""Run the installed `creditqc` command as a user would."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+
+
+class Command:
+    def __init__(self, **settings):
+        self.settings = {name: str(value) for name, value in settings.items()}
+
+    def given(self, **settings):
+        return Command(**self.settings | settings)
+
+    @property
+    def environment(self):
+        return os.environ | self.settings
+
+    def start(self, *arguments):
+        return subprocess.Popen(
+            [BIN / "creditqc", *map(str, arguments)],
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def __call__(self, *arguments, exits=0):
+        return finish(self.start(*arguments), exits)
+
+    def json(self, *arguments, exits=0):
+        printed = self(*arguments, "--json", exits=exits).stdout
+        return [json.loads(line) for line in printed.splitlines()]
+
+    def sql(self, query):
+        return list(csv.DictReader(io.StringIO(self("sql", query).stdout)))
+
+
+def finish(process, exits=0):
+    try:
+        out, err = process.communicate(timeout=240)
+    finally:
+        process.kill()
+    assert process.returncode == exits, f"exit {process.returncode}\n{out[-3000:]}\n{err[-3000:]}"
+    assert "Traceback" not in out + err, err
+    return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.05)
+    return found
