@@ -19,18 +19,20 @@ from creditqc.readers.local.grams import Grams
 from creditqc.readers.local.labels import CONTRARY, FILLER, REASONS
 from creditqc.readers.local.passages import Passage, masked, passages, sentences
 from creditqc.readers.question import Question
-from creditqc.readers.references import About, about
+from creditqc.readers.references import About, about, references
 
 WEIGHTS = Path(__file__).parent
 FILES = ("encoder.onnx", "pieces.json", "grams.npz")
 
-# Chosen on corpus/prose/tune; see docs/local-reader.md.
-SURE = 0.97  # the least confidence that gives a reading
-SECOND_OPINION = 0.6  # the weight of the n-gram model, against 1 for the encoder
+# docs/local-reader.md says how these were chosen.
+SURE = 0.99  # the least confidence that gives a reading
+SECONDED = 0.9  # the least that the n-gram model must give `unevidenced`
+IS_FILLER = 0.9  # the least confidence that sets a passage aside
 FAMILIAR = 0.55  # the least share of known words
-CLOSES, DOES_NOT_CLOSE = 0.9, 0.1  # between these, a date's role is unknown
+CLOSES = 0.9  # the least confidence that a date does, or does not, close the period
+OVERRULES = 0.999  # the same, where the rules of closing.py say the opposite
 
-MOST_CHARACTERS = 100_000  # about forty pages, and a minute's work
+MOST_CHARACTERS = 100_000  # about forty pages
 _MOST_THREADS = 4
 
 
@@ -42,10 +44,11 @@ class Weighed:
     opinion: Opinion
     reason: Reason
     confidence: float
+    seconded: float  # the chance that the n-gram model alone gives the reason
 
     @property
     def is_filler(self) -> bool:
-        return bool(self.opinion.chances[FILLER] >= SURE)
+        return bool(self.opinion.chances[FILLER] >= IS_FILLER)
 
 
 class LocalReader:
@@ -82,11 +85,13 @@ class LocalReader:
             return Unsure("its parts do not all point to one reason")
         if confidence < SURE:
             return Unsure(f"it may establish {best.reason}, but the local reader is not sure")
-        closing: Closing | Unsure = Closing(None)
-        if best.reason is not Reason.UNEVIDENCED:
-            if about(question) is About.ANOTHER:
-                return Unsure("it names another invoice, and may be about that one")
-            closing = _closing(question, found, parts)
+        evidenced = best.reason is not Reason.UNEVIDENCED
+        # `unevidenced` holds a line however it is coded, so one model's word is not enough.
+        if not evidenced and best.seconded < SECONDED and about(question) is About.THIS:
+            return Unsure("it may establish nothing, but the local reader is not sure")
+        if _invoice_in_doubt(question, evidenced):
+            return Unsure("it names another invoice, and it is not clear which one it is about")
+        closing = _closing(question, found, parts) if evidenced else Closing(None)
         if isinstance(closing, Unsure):
             return closing
         return Reading(
@@ -107,9 +112,20 @@ class LocalReader:
     def _weigh(self, passage: Passage) -> Weighed:
         opinion = self._encoder.opinion(passage)
         first = np.append(opinion.chances[:CONTRARY], opinion.chances[CONTRARY:].sum())
-        chances = first * self._grams.chances(masked(passage)) ** SECOND_OPINION
+        second = self._grams.chances(masked(passage))
+        chances = first * second
         best = int(chances.argmax())
-        return Weighed(passage, opinion, REASONS[best], float(chances[best] / chances.sum()))
+        confidence = float(chances[best] / chances.sum())
+        return Weighed(passage, opinion, REASONS[best], confidence, float(second[best]))
+
+
+def _invoice_in_doubt(question: Question, evidenced: bool) -> bool:
+    """Whether the models' reading is at odds with the invoices that the text names."""
+    subject = about(question)
+    if subject is About.IN_DOUBT:
+        # Naming both, it may well be about this one; naming only another, about that.
+        return evidenced != any(each.ours for each in references(question))
+    return subject is (About.ANOTHER if evidenced else About.MENTIONS_ANOTHER)
 
 
 def _closing(
@@ -126,6 +142,9 @@ def _closing(
 
 
 def _role(chance: float, by_rule: Role) -> Role:
-    if chance >= CLOSES:
+    """The encoder decides, but only firm conviction overrules the written rules."""
+    if chance >= (OVERRULES if by_rule in (Role.OPENS, Role.OTHER) else CLOSES):
         return Role.CLOSES
-    return Role.OTHER if chance <= DOES_NOT_CLOSE else Role.UNKNOWN
+    if 1 - chance >= (OVERRULES if by_rule is Role.CLOSES else CLOSES):
+        return Role.OTHER
+    return Role.UNKNOWN
