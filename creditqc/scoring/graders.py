@@ -68,12 +68,14 @@ def graded_lines(
 ) -> pl.LazyFrame:
     """One row for each arm and line of the key, answered or not, with a column for each grader."""
     labels = _with_memo_labels(key.lazy()).rename({name: f"key_{name}" for name in FIELDS})
-    each = pl.LazyFrame({"arm": arms}, schema={"arm": ARM})
-    wanted = each.join(labels.with_row_index("place"), how="cross").with_columns(slot=_SLOT)
-    given = answers.lazy().with_columns(slot=_SLOT).drop("arm", "memo", "line")
+    labels = labels.sort(_number("memo"), "line").with_row_index("place")
+    each = pl.LazyFrame({"arm": arms}, schema={"arm": ARM}).sort("arm")
+    # Both sides of the cross join are in order, so its slots are too.
+    wanted = each.join(labels, how="cross", maintain_order="left_right").with_columns(slot=_SLOT)
+    given = answers.with_columns(slot=_SLOT).drop("arm", "memo", "line").sort("slot")
     return (
-        wanted.sort("slot")
-        .join(given.sort("slot"), on="slot", how="left")
+        wanted.set_sorted("slot")
+        .join(given.lazy(), on="slot", how="left")
         .select(
             "arm",
             "memo",
