@@ -162,7 +162,9 @@ class Caller:
             attempt=attempt,
             parameters=dialect.parameters(request),
             reserved_tokens=tokens,
-            reserved_usd=self._price and self._price.cost(most, 0, dialect.ceiling(request)),
+            reserved_usd=self._price.cost(most, 0, dialect.ceiling(request))
+            if self._price
+            else None,
         )
         await self._reserve(call, log)
         try:

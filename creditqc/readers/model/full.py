@@ -25,6 +25,7 @@ from creditqc.readers.model.request import (
     Plan,
     Request,
     object_of,
+    with_lines,
 )
 from creditqc.readers.receipt import Passage, Read, Seen
 from creditqc.readers.records import Records
@@ -68,7 +69,7 @@ class FullPrompter:
         request = Request(
             prefix=self.prefix,
             memo_part=f"# 5. The packet\n{packet_shown(memo, records)}\n\n{SHAPE}",
-            schema=SCHEMA,
+            schema=with_lines(SCHEMA, len(memo.lines)),
             ceiling=300 + 220 * len(memo.lines),
             lines=frozenset(line.number for line in memo.lines),
         )

@@ -73,6 +73,12 @@ def object_of(**fields: Json) -> Json:
     }
 
 
+def with_lines(schema: Json, count: int) -> Json:
+    """Held to a schema but not to a count, a small model invents lines until it is cut off."""
+    lines = schema["properties"]["lines"] | {"minItems": count, "maxItems": count}
+    return schema | {"properties": schema["properties"] | {"lines": lines}}
+
+
 TEXT: Json = {"type": "string"}
 TEXT_OR_NULL: Json = {"type": ["string", "null"]}
 INTEGER: Json = {"type": "integer"}

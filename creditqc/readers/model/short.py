@@ -23,6 +23,7 @@ from creditqc.readers.model.request import (
     Plan,
     Request,
     object_of,
+    with_lines,
 )
 from creditqc.readers.question import Question
 from creditqc.readers.receipt import Read
@@ -88,7 +89,7 @@ def _request(batch: dict[int, Item]) -> Request:
     return Request(
         prefix=PREFIX,
         memo_part=f"[{rows}]",
-        schema=SCHEMA,
+        schema=with_lines(SCHEMA, len(batch)),
         ceiling=40 + 120 * len(batch),
         lines=frozenset(batch),
     )
