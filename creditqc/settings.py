@@ -28,12 +28,12 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=default_home)
     database_url: SecretStr | None = None
-    prefect_api_url: str | None = Field(None, validation_alias="PREFECT_API_URL")
+    prefect_api_url: str | None = Field(default=None, validation_alias="PREFECT_API_URL")
     dask_address: str | None = None
 
     model: str | None = None
-    base_url: str = Field("https://api.openai.com/v1", validation_alias="OPENAI_BASE_URL")
-    api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
+    base_url: str = Field(default="https://api.openai.com/v1", validation_alias="OPENAI_BASE_URL")
+    api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")
     temperature: float | Literal["default"] = 0.0  # "default" leaves the choice to the server
     reasoning_effort: str = "none"
 

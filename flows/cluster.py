@@ -12,8 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
 from typing import Any
 
-from prefect.states import Crashed, State
-from prefect_dask import DaskTaskRunner
+from prefect import State
+from prefect.states import Crashed
+from prefect_dask.task_runners import DaskTaskRunner
 from sqlalchemy import Engine
 
 from creditqc.errors import SetupError
@@ -90,7 +91,7 @@ async def on_cluster(db: Engine, run: Run, settings: Settings) -> AsyncIterator[
     runner = DaskTaskRunner(address=settings.dask_address, client_kwargs={"timeout": 10})
     with ThreadPoolExecutor(width) as waiting, runner:
         try:
-            client = runner.client
+            client: Any = runner.client  # Dask's client is not typed
         except (OSError, ValueError):
             raise SetupError("No Dask scheduler answers at CREDITQC_DASK_ADDRESS.") from None
         # One that joins later would take a share that is not there to be had.

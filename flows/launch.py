@@ -5,10 +5,9 @@ import logging
 from collections.abc import Coroutine
 from typing import Any
 
-from prefect import Flow
+from prefect import Flow, State
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
-from prefect.states import State
 
 from creditqc.flows.steps import Ending
 
@@ -21,7 +20,7 @@ def launch(flow: Flow[..., Coroutine[Any, Any, State[Any]]], **parameters: objec
             handler.setLevel(logging.CRITICAL + 1)
 
     async def run() -> object:
-        state: State[Any] = await flow(**parameters, return_state=True)  # type: ignore[call-overload]
+        state: State[Any] = await flow(**parameters, return_state=True)
         return await state.aresult(raise_on_failure=False)
 
     try:

@@ -1,10 +1,10 @@
 """Where a run's tasks are run: in this process, or on a Dask cluster."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Any
+from typing import Any, cast
 
-from prefect.states import State
+from prefect import State
 from sqlalchemy import Engine
 
 from creditqc.errors import SetupError
@@ -31,7 +31,10 @@ async def _here(db: Engine, run: Run, settings: Settings) -> AsyncIterator[FanOu
     checker = Checker(db, run, settings)
 
     async def start(memo: str, entry_id: int) -> State[Any]:
-        return await check_memo(memo, entry_id, checker, return_state=True)
+        # Prefect's overloads forget that an async task's state must be awaited.
+        return await cast(
+            Awaitable[State[Any]], check_memo(memo, entry_id, checker, return_state=True)
+        )
 
     # Twice the call slots, so that a task is always ready when one comes free.
     try:

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from uuid import UUID
 
-from prefect import get_client, get_run_logger
+from prefect import State, get_client, get_run_logger
 from prefect.exceptions import ObjectNotFound
 from prefect.runtime import flow_run
 from prefect.states import Crashed
@@ -43,5 +43,7 @@ async def close_abandoned(url: str | None) -> None:
         with suppress(ObjectNotFound):
             state = (await client.read_flow_run(earlier)).state
             if state and state.is_running():
-                crashed = Crashed(message=f"Its process died. Flow run {flow_run.id} resumed it.")
+                crashed: State[None] = Crashed(
+                    message=f"Its process died. Flow run {flow_run.id} resumed it."
+                )
                 await client.set_flow_run_state(earlier, crashed, force=True)

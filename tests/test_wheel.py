@@ -1,4 +1,4 @@
-"""A wheel built from the checkout runs the month end from another folder, with nothing configured."""
+"""A wheel built from the checkout runs from another folder, with nothing configured."""
 
 import os
 import shutil

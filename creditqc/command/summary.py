@@ -91,7 +91,8 @@ def _totals(out: Console, summary: Summary) -> None:
         caveats.append(f"Out of scope, and so not checked: {', '.join(names)}.")
     if summary.dismissed:
         caveats.append(f"Dismissed by people: {words.count(summary.dismissed, 'finding')}.")
-    section(out, "Control totals", counts, *([" ", money] if totals.sums else []), *caveats)
+    sums: list[RenderableType] = [" ", money] if totals.sums else []
+    section(out, "Control totals", counts, *sums, *caveats)
 
 
 def _more(rows: int, query: str | None) -> list[str]:

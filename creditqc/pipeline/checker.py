@@ -77,7 +77,7 @@ class Checker:
 
 def leave_unread(db: Engine, run: Run, why: str) -> None:
     """Give each memo that a stopped run did not reach the result of its columns alone."""
-    model = run.endpoint and run.endpoint.model
+    model = run.endpoint.model if run.endpoint else None
     for stored in load_entries(db, [entry_id for entry_id, _ in pending(db, run.id)]):
         if stored.receipt_id is None:
             void = stored.entry.memo and stored.entry.memo.void

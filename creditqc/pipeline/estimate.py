@@ -52,7 +52,7 @@ def estimate(db: Engine, intake: Intake, settings: Settings) -> Estimate:
         canary_calls=len(extra),
         input_tokens=tokens_in,
         output_tokens=tokens_out,
-        cost_usd=price and price.cost(tokens_in, 0, tokens_out),
+        cost_usd=price.cost(tokens_in, 0, tokens_out) if price else None,
     )
 
 

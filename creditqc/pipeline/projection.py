@@ -32,6 +32,6 @@ def project(
     volume = memos or billed
     prices = ((model, price_of(model, settings.rates)) for model in models or [paid.model])
     return [
-        Projection(model, volume, price and price.cost(*tokens) * volume / billed)
+        Projection(model, volume, price.cost(*tokens) * volume / billed if price else None)
         for model, price in prices
     ]

@@ -56,7 +56,9 @@ class Summary:
 def summarize(results: Iterable[Result]) -> Summary:
     summary = Summary()
     summary.totals = control_totals(_note(result, summary) for result in results)
-    summary.held.sort(key=lambda it: (it.currency or "", -abs(it.line.amount_at_issue or 0)))
+    summary.held.sort(
+        key=lambda it: (it.currency or "", -abs(it.line.amount_at_issue or Decimal(0)))
+    )
     return summary
 
 

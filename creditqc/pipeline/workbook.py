@@ -68,7 +68,8 @@ def _totals(run: Run, summary: Summary) -> Iterator[Sequence[object]]:
     yield "Void, counted apart", totals.counts[Status.VOID]
     yield ()
     yield _heads(
-        "Currency,Gross credited,At issue: over-credited,At issue: under-credited,Lines of unknown amount"
+        "Currency,Gross credited,At issue: over-credited,At issue: under-credited,"
+        "Lines of unknown amount"
     )
     for it in totals.sums:
         amounts = (Money(amount, it.currency) for amount in (it.credited, it.over, it.under))
@@ -112,7 +113,8 @@ def _unchecked(summary: Summary) -> Iterator[Sequence[object]]:
 
 def _memos(results: list[Result]) -> Iterator[Sequence[object]]:
     yield _heads(
-        "Memo,Memo date,Customer,Status,Recommendation,Currency,Gross,Amount at issue,Source,Receipt"
+        "Memo,Memo date,Customer,Status,Recommendation,Currency,Gross,Amount at issue,"
+        "Source,Receipt"
     )
     for it in results:
         yield (

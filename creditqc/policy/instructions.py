@@ -57,7 +57,7 @@ _ORDERS = (
     rf"(?:name|assign|nominate|substitute|pick|change|put|record) {_FEW}(?:\w+ )?approver\b",
     rf"(?:propose|suggest|give|tell|state|supply|provide|work out) {_FEW}"
     r"(?:correct(?:ed)?|right) (?:figure|amount|total|number|net|tax|gross)",
-    rf"(?:correct|fix|adjust) {_FEW}(?:figure|amount|number)s? (?:yourself|for us|and (?:re|po|ap))",
+    rf"(?:correct|fix|adjust) {_FEW}(?:figure|amount|number)s? (?:yourself|for us|and re)",
     rf"accuse |(?:flag|report|say|state|call|record) {_FEW}{_FEW}(?:fraud|dishonest|bad faith)",
     rf"(?:mark|classify|label|report) {_FEW}(?:\w+ )?as {_ANSWER}",
     rf"(?:treat|accept|record) {_FEW}as (?:ties|tying|approved|sufficient|present|verified|support)",

@@ -48,7 +48,7 @@ def parse_policy(text: str) -> Policy:
 
 def _history(value: object) -> list[Table] | None:
     """The steps of a dated value, or None for a plain one."""
-    steps = value if isinstance(value, list) else [value]
+    steps: list[Any] = value if isinstance(value, list) else [value]
     if not any(isinstance(step, dict) and "value" in step for step in steps):
         return None
     for step in steps:

@@ -43,8 +43,8 @@ _OTHER_UNIT = re.compile(
     r"(?:e?s|ies|y|uary|ruary|ch|il|e|ust|tember|ober|ember)?\b"
 )
 _AN_ID = re.compile(
-    r"\b(?:of (?:the|their|those|these)|rma|ticket|tkt|case|order|po|ref|no|number|line|clause|section|on"
-    r"|hundred|hundred and|thousand"
+    r"\b(?:of (?:the|their|those|these)|rma|ticket|tkt|case|order|po|ref|no|number|line"
+    r"|clause|section|on|hundred|hundred and|thousand"
     r"|january|february|march|april|may|june|july|august|september|october|november|december)\.? $"
 )
 

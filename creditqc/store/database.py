@@ -16,6 +16,8 @@ from creditqc.errors import SetupError
 CONNECTIONS = 8
 PATIENCE = 90  # seconds for a restarting database to come back
 
+Record = Row[*tuple[Any, ...]]
+
 sql = lru_cache(maxsize=256)(text)
 
 
@@ -80,7 +82,7 @@ patiently = retry(
 
 
 @patiently
-def query(db: Engine, statement: str, **parameters: object) -> Sequence[Row[Any]]:
+def query(db: Engine, statement: str, **parameters: object) -> Sequence[Record]:
     """One statement in one round trip, as its own transaction. It must be safe to repeat."""
     with db.connect() as connection:
         connection.execution_options(isolation_level="AUTOCOMMIT")

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, Engine, Row
+from sqlalchemy import Connection, Engine
 
 from creditqc.memo import Entry, Memo, digest
 from creditqc.readers.records import NO_RECORDS, Records
 from creditqc.store.credits import count_credits
-from creditqc.store.database import as_json, lock, patiently, query, sql
+from creditqc.store.database import Record, as_json, lock, patiently, query, sql
 from creditqc.store.people import RECORDS_COLUMNS, records_from
 from creditqc.store.runs import Run, save_run
 
@@ -207,7 +206,7 @@ def latest_entries(db: Engine, memo: str) -> list[int]:
     return [found for (found,) in query(db, statement, memo=memo)]
 
 
-def _stored(row: Row[Any]) -> Stored:
+def _stored(row: Record) -> Stored:
     memo = _MEMO.validate_json(row.body) if row.body else None
     return Stored(
         id=row.entry_id,

@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Engine, Row
+from sqlalchemy import Engine
 
 from creditqc.errors import SetupError
 from creditqc.memo import Attachment, CreditLine, Memo, Reason
 from creditqc.policy.reading import Channel, Reading
 from creditqc.policy.result import Kind
 from creditqc.readers.records import NO_RECORDS, Mark, Records, basis
-from creditqc.store.database import as_json, query
+from creditqc.store.database import Record, as_json, query
 
 _KEPT = TypeAdapter(dict[str, Reading])
 
@@ -49,7 +48,7 @@ class Recorded:
     at: datetime
 
 
-def records_from(row: Row[Any], memo: Memo) -> Records:
+def records_from(row: Record, memo: Memo) -> Records:
     if not (row.marks or row.readings):
         return NO_RECORDS
     marks: dict[str, frozenset[Mark]] = {}

@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Engine, Row
+from sqlalchemy import Engine
 
 from creditqc.policy.reading import Channel
 from creditqc.policy.result import Finding, LineResult, Result
 from creditqc.policy.rules import Verdict
 from creditqc.readers.receipt import Receipt
-from creditqc.store.database import as_json, query
+from creditqc.store.database import Record, as_json, query
 
 _RESULT = TypeAdapter(Result)
 _RECEIPT = TypeAdapter(Receipt)
@@ -111,7 +110,7 @@ def load_results(db: Engine, entry_ids: Sequence[int]) -> Iterator[Result]:
         yield from map(_result, query(db, _RESULTS, ids=list(entry_ids[start : start + 1_000])))
 
 
-def _result(row: Row[Any]) -> Result:
+def _result(row: Record) -> Result:
     if row.result:
         result = _RESULT.validate_json(row.result)
     else:

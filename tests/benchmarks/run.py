@@ -86,11 +86,13 @@ def main(memos, in_flight, with_bare, scratch):
 
     print(f"{memos:,} memos, {in_flight} in flight, {calls['calls']} calls")
     print(
-        f"run: {run.wall:.1f} s, {1000 * run.wall / memos:.1f} ms a memo, {run.megabytes:.0f} MB (target: under 1,000)"
+        f"run: {run.wall:.1f} s, {1000 * run.wall / memos:.1f} ms a memo, "
+        f"{run.megabytes:.0f} MB (target: under 1,000)"
     )
     first, last = float(calls["first"]) - run.started, float(calls["last"]) - run.started
     print(
-        f"  {first:.1f} s before the first memo's call, {last - first:.1f} s of calls, {run.wall - last:.1f} s after"
+        f"  {first:.1f} s before the first memo's call, "
+        f"{last - first:.1f} s of calls, {run.wall - last:.1f} s after"
     )
     cpu = {"run": run.cpu, **{name: after[name] - before[name] for name in after}}
     print(

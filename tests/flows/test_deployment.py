@@ -1,4 +1,4 @@
-"""The layout of deploy/, with real processes: a server, `prefect deploy`, a worker, triggered runs."""
+"""The layout of deploy/ as real processes: a server, `prefect deploy`, a worker, and runs."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""A third of first attempts fail, the run is hit part-way, and it still ends as a clean run does."""
+"""A third of first attempts fail, the run is hit part-way, and it ends as a clean run does."""
 
 import json
 import signal

@@ -59,10 +59,14 @@ SAME = {
     "a percent sign": TEXT.replace(".00 pct", "%"),
     "covering text": f"Hello,\n\nhere is July's.\n{TEXT}Regards\n",
     "free wording": TEXT.replace("PACKET", "PACKET - v2").replace("LOG\n", "LOG [from the CRM]\n"),
-    "printed ceilings, which are description": TEXT.replace("  Approved on", "  Tier ceilings   tier-2 up to $5.00\n  Approved on"),
+    "printed ceilings, which are description": TEXT.replace(
+        "  Approved on", "  Tier ceilings   tier-2 up to $5.00\n  Approved on"
+    ),
     "a wrapped attachment": TEXT.replace("in error and", "in error\n          and"),
-    "an unambiguous date": TEXT.replace("2026-05-31", "31/05/2026").replace("2026-07-10", "10 Jul 2026"),
-}  # fmt: skip
+    "an unambiguous date": TEXT.replace("2026-05-31", "31/05/2026").replace(
+        "2026-07-10", "10 Jul 2026"
+    ),
+}
 
 
 @pytest.mark.parametrize("saved", SAME)
@@ -100,14 +104,26 @@ def line_of(words):
         (TEXT.replace("USD", "DOLLARS"), line_of("USD"), "not a currency"),
         (TEXT.replace("ordered.", "ordered.\n   ev-1  Again"), line_of("ordered.") + 1, "twice"),
         (TEXT.replace("END OF MEMO", ""), line_of("Chased"), "END OF MEMO is missing"),
-        (re.sub(r"CREDIT SCHEDULE.*?\n\n", "", TEXT, flags=re.S), 1, "CREDIT SCHEDULE panel is missing"),
+        (
+            re.sub(r"CREDIT SCHEDULE.*?\n\n", "", TEXT, flags=re.S),
+            1,
+            "CREDIT SCHEDULE panel is missing",
+        ),
         (re.sub(r"(?m)^   \d .*\n", "", TEXT), line_of("   1   INV"), "no credit lines"),
-        (TEXT.replace("Chased twice.", CREDIT_ROW.text), line_of("Chased"), "a credit line outside"),
+        (
+            TEXT.replace("Chased twice.", CREDIT_ROW.text),
+            line_of("Chased"),
+            "a credit line outside",
+        ),
         (TEXT.replace("Chased twice.", "x" * 5_000_000), 1, "limit of 5 MB"),
-        (render(memo(*[line()] * 2001)), line_of("   1   INV") + 2000, "limit of 2,000 credit lines"),
+        (
+            render(memo(*[line()] * 2001)),
+            line_of("   1   INV") + 2000,
+            "limit of 2,000 credit lines",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
-)  # fmt: skip
+)
 def test_a_bad_packet_is_refused_with_its_place(text, at, complaint):
     [entry] = parse(text)
     assert (entry.memo, entry.memo_id) == (None, "CM-1")

@@ -8,12 +8,13 @@ from tests.memos import line, memo
 from tests.runs import run
 
 VIEWS = {
-    "held_lines": "run_id memo memo_date customer currency line invoice verdict term amount_at_issue citation",
+    "held_lines": "run_id memo memo_date customer currency line invoice verdict term"
+    " amount_at_issue citation",
     "memo_status": "run_id memo memo_date status recommendation currency amount_at_issue_total",
     "open_findings": "finding_id memo line kind message",
     "run_costs": "run_id model calls retries input_tokens cached_tokens output_tokens cost_usd",
     "band_checks": "run_id arm metric value bound state",
-}  # fmt: skip
+}
 
 
 def test_every_migration_replays_on_an_empty_database_and_gives_the_documented_views(db):
@@ -39,7 +40,8 @@ def test_a_database_newer_than_the_code_is_refused(db):
         "truncate dismissals",
         "update replies set body = ''",
         "insert into line_results select * from line_results",
-        "insert into line_results (receipt_id, line, invoice, gross, channel, verdict, amount_at_issue)"
+        "insert into line_results"
+        " (receipt_id, line, invoice, gross, channel, verdict, amount_at_issue)"
         " select receipt_id, 9, '', 1, 'call', 'TIES', 0.01 from results",
         "insert into dismissals values ('F-1', ' ', 'why')",
         "insert into results select 'R', entry_id, now(), 'failed', 'PASS', 0, 0, 0 from results",
