@@ -11,6 +11,7 @@ from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
+from functools import lru_cache
 
 from creditqc.money import UNROUNDED
 
@@ -41,6 +42,11 @@ def digest(*parts: object) -> str:
     """The content hash that names texts, memos, requests and findings."""
     text = "\x1f".join(map(str, parts))
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+@lru_cache(maxsize=64)  # one long attachment can back every line of a memo
+def _digest_of_words(text: str) -> str:
+    return digest(" ".join(text.casefold().split()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,13 +122,14 @@ class Attachment:
     id: str
     text: str
     problem: str | None = None  # why there is no text: a scan, a file that cannot be opened
+    file_digest: str = ""  # of a file that gave no text
     file: str = ""  # set when the attachment is a file of its own, and so has no row
     row: Row = field(default=NO_ROW, compare=False)
 
     @property
     def digest(self) -> str:
-        """The same for the same words, however they are spaced. With no words, for the same file."""
-        return digest(" ".join(self.text.casefold().split()) or self.file)
+        """The same for the same words, however spaced; with no words, for the same bytes."""
+        return self.file_digest or _digest_of_words(self.text)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -28,6 +28,8 @@ _recurring = lru_cache(maxsize=4096)  # a month's packets repeat their dates and
 
 def amount(cell: str, currency: str, *, finer: bool = False) -> Decimal:
     """`finer` allows more decimals than the currency has, as a unit price may."""
+    if usual := _usual_amount(currency).fullmatch(cell):
+        return Decimal(usual[1].replace(",", ""))
     match = _AMOUNT.fullmatch(cell.replace("\u2212", "-"))
     if not match or (match[1] and match[3]):
         raise ValueError(f"{cell!r} is not an amount")
@@ -42,6 +44,13 @@ def amount(cell: str, currency: str, *, finer: bool = False) -> Decimal:
 
 
 @_recurring
+def _usual_amount(currency: str) -> re.Pattern[str]:
+    """How nearly every amount is written, for a short way past the general case."""
+    places = money.decimals(currency)
+    fraction = rf"\.[0-9]{{{places}}}" if places else ""
+    return re.compile(rf"{re.escape(money.symbol(currency))}({_WHOLE}{fraction})")
+
+
 def _is_sign_of(sign: str, currency: str) -> bool:
     usual = money.symbol(currency).upper()
     if sign in ("", currency, usual, usual.lstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ")):
@@ -68,6 +77,7 @@ def percent(cell: str) -> Decimal:
     return Decimal(match[1])
 
 
+@_recurring
 def line_number(cell: str) -> int:
     if not (cell.isascii() and cell.isdigit() and len(cell) < 10):
         raise ValueError(f"{cell!r} is not a line number")

@@ -63,7 +63,7 @@ class _Search:
         except OSError as error:
             yield _refused(path, f"cannot be read: {error.strerror}")
 
-    def _folder(self, folder: Path) -> Iterator[Entry]:
+    def _folder(self, folder: Path, by_a_ledger: bool = False) -> Iterator[Entry]:
         if folder.resolve() in self._taken:
             return
         self._taken.add(folder.resolve())
@@ -72,14 +72,16 @@ class _Search:
         for each in ledgers:
             yield from self._ledger(each)
         names = sorted(path.name for path in folder.iterdir())
-        if any(name.lower().endswith(SPREADSHEETS) for name in names):
-            claimed.add(folder / "attachments")  # a ledger's, even if that was not recognised
+        has_tables = any(name.lower().endswith(SPREADSHEETS) for name in names)
         for name in names:
             path = folder / name
             if name.startswith((".", "~$")) or path in claimed:
                 continue
             try:
-                yield from self.read(path) if path.is_dir() else self._loose(path, bool(ledgers))
+                if not path.is_dir():
+                    yield from self._loose(path, by_a_ledger or bool(ledgers))
+                else:  # `attachments` beside spreadsheets is a ledger's, recognised or not
+                    yield from self._folder(path, has_tables and name.lower() == "attachments")
             except OSError as error:
                 yield _refused(path, f"cannot be read: {error.strerror}")
 
@@ -89,12 +91,12 @@ class _Search:
         self.notices += queue.notices
         yield from queue.entries
 
-    def _loose(self, path: Path, beside_a_ledger: bool) -> Iterator[Entry]:
+    def _loose(self, path: Path, by_a_ledger: bool) -> Iterator[Entry]:
         """A file that no ledger claims. A `.txt` is meant as a packet, whatever it holds."""
         suffix = path.suffix.lower()
-        if path.exists() and not path.is_file():
+        if not path.is_file() and path.exists():
             self.passed_over.append(tidy(str(path)))
-        elif (suffix == ".txt" and not beside_a_ledger) or _has_a_title(path):
+        elif (suffix == ".txt" and not by_a_ledger) or _has_a_title(path):
             yield from _packets(path)
         elif suffix in SPREADSHEETS and ledger.ledger_at(path, self.mapping):
             yield _refused(path, "a second file for one ledger table; give it a folder of its own")

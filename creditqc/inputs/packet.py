@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from creditqc.errors import InputError
 from creditqc.inputs import cells
-from creditqc.inputs.panels import Packet, Panel, split_packets
+from creditqc.inputs.panels import GAP, Packet, Panel, split_packets
 from creditqc.memo import (
     MAX_CREDIT_LINES,
     Approval,
@@ -35,7 +35,7 @@ COLUMNS = {
 }
 TOTAL = "TOTAL CREDITED ON THIS MEMO"
 
-_GAP = re.compile(r"(?:  |\t| \t)[ \t]*")
+_NOBODY = ("", "none", "n/a", "pending", "tbc", "tbd", "nobody", "not approved", "unsigned")
 T = TypeVar("T")
 
 
@@ -61,7 +61,7 @@ def _entry(packet: Packet) -> Entry:
 
 def _memo_id(packet: Packet) -> str | None:
     header = packet.panels.get(Panel.HEADER)
-    rows = (_GAP.split(line.strip()) for _, line in (header.lines if header else ()))
+    rows = (GAP.split(line.strip()) for _, line in (header.lines if header else ()))
     return next((row[1][:200] for row in rows if len(row) == 2 and row[0].lower() == "memo"), None)
 
 
@@ -103,7 +103,7 @@ class _Parser:
     def approval(self) -> Approval:
         block = self.fields(Panel.APPROVAL, "Approver tier")
         return Approval(
-            by=self.optional(block, "approved by", str),
+            by=self.optional(block, "approved by", _approver),
             role=self.optional(block, "approver role", str.lower),
             tier=self.value(block, "approver tier", cells.tier),
             on=self.optional(block, "approved on", cells.day),
@@ -205,7 +205,7 @@ class _Parser:
             if not log and re.fullmatch(r"\([^()]*\)", row.text):
                 continue  # "(none)": a producer's way to show an empty log
             first, *more = (part.strip() for part in row.text.split("\n"))
-            name, *text = _GAP.split(first, maxsplit=1)
+            name, *text = GAP.split(first, maxsplit=1)
             if not text and " " in name:
                 raise ValueError("expected an attachment id, two spaces, and its text")
             if name.lower() in log:
@@ -216,9 +216,10 @@ class _Parser:
     def fields(self, panel: Panel, *required: str) -> Fields:
         found: Fields = {}
         for row in self.wrapped_rows(panel):
-            name, *value = _GAP.split(row.text, maxsplit=1)
+            name, *value = GAP.split(row.text, maxsplit=1)
             if not value:
                 raise ValueError(f"expected a name, two spaces, and a value; found {name[:40]!r}")
+            name = name.rstrip(":")
             if name.lower() in found:
                 raise ValueError(f"{name} is given twice")
             found[name.lower()] = row, " ".join(value[0].split())
@@ -244,7 +245,7 @@ class _Parser:
             bare = line.lstrip()
             indent = len(line[: -len(bare)].expandtabs(4))
             # Outside the log, a line with a name and a value is a row, however it is indented.
-            if rows and indent > depth and (panel is Panel.EVIDENCE or not _GAP.search(bare)):
+            if rows and indent > depth and (panel is Panel.EVIDENCE or not GAP.search(bare)):
                 rows[-1][1].append(line)
             else:
                 rows.append((number, [bare]))
@@ -258,20 +259,21 @@ class _Parser:
         body = self.packet.panels[panel]
         names = [name.lower() for name in COLUMNS[panel]]
         order = None
+        has_total, has_items = panel is Panel.CREDITS, panel is Panel.INVOICE_LINES
         self.at = body.heading
         for position, (number, line) in enumerate(body.lines):
             self.at = number
             row = Row(line.lstrip(), number)
-            values = _GAP.split(row.text)
+            values = GAP.split(row.text)
             if position == 0 and not re.search(r"\d", line):
                 heads = [value.lower() for value in values]
                 if heads != names and sorted(heads) == sorted(names):
                     order = [heads.index(name) for name in names]
                 continue
-            if panel is Panel.CREDITS and _is_total(values):
+            if has_total and _is_total(values):
                 yield row, values
                 continue
-            if panel is Panel.INVOICE_LINES and len(values) > len(names) and order is None:
+            if has_items and len(values) > len(names) and order is None:
                 values[3:-3] = [" ".join(values[3:-3])]  # an item name with a wide gap in it
             if len(values) != len(names):
                 raise ValueError(f"expected {len(names)} cells in {panel}, found {len(values)}")
@@ -280,6 +282,10 @@ class _Parser:
 
 def _is_total(values: list[str]) -> bool:
     return len(values) == 2 and values[0].upper().startswith("TOTAL")
+
+
+def _approver(cell: str) -> str:
+    return "" if cell.lower().strip("()[]-–—_?. ") in _NOBODY else cell
 
 
 def _identifier(cell: str) -> str:

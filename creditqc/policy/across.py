@@ -26,7 +26,7 @@ class Credit:
     memo: str
     line: int
     memo_date: date | None
-    customer: str | None
+    customer: str | None  # the invoice's, where it names one
     currency: str | None
     invoice: str
     invoice_line: str | None
@@ -58,13 +58,15 @@ def credits_of(memo: Memo, terms: Terms) -> Iterator[Credit]:
     """The memo's credits that name an invoice. A void memo counts for nothing."""
     tier = None if Rule.TIER in terms.out_of_scope else terms.approver_tier(memo)
     ceiling = terms.ceilings.get(memo.currency or "", {}).get(tier) if tier else None
+    with_evidence = Rule.EVIDENCE not in terms.out_of_scope
     for line in memo.lines:
         if memo.void or not line.invoice:
             continue
-        stated = memo.billed(line)
+        invoice, stated = memo.invoice_of(line), memo.billed(line)
         billed = stated[0] if len(stated) == 1 else None
+        evidence = memo.attachments_of(line) if with_evidence else ()
         net = tax = None
-        exact = billed.net if billed and not other_currency(memo, memo.invoice_of(line)) else None
+        exact = billed.net if billed and not other_currency(memo, invoice) else None
         if billed and exact is not None:
             net = to_money(exact, memo.currency, terms.rounding)
             if billed.tax_pct is not None:
@@ -73,7 +75,7 @@ def credits_of(memo: Memo, terms: Terms) -> Iterator[Credit]:
             memo=memo.id,
             line=line.number,
             memo_date=memo.memo_date,
-            customer=memo.customer,
+            customer=(invoice and invoice.customer) or memo.customer,
             currency=memo.currency,
             invoice=line.invoice,
             invoice_line=line.invoice_line,
@@ -82,7 +84,7 @@ def credits_of(memo: Memo, terms: Terms) -> Iterator[Credit]:
             net=line.net,
             tax=line.tax,
             gross=line.gross,
-            attachments=[each.digest for each in memo.attachments_of(line)],
+            attachments=[each.digest for each in evidence if each.text or each.file_digest],
             billed_quantity=billed.quantity if billed else None,
             billed_price=billed.unit_price if billed else None,
             billed_net=net,
@@ -98,7 +100,7 @@ def find_across(credits: Iterable[Credit]) -> Iterator[Found]:
     for on_invoice in _groups(ordered, lambda it: it.invoice_key):
         yield from _other_customers(on_invoice)
         for of_customer in _groups(on_invoice, lambda it: (_customer(it), it.currency)):
-            yield from _splits([it for it in of_customer if it.ceiling and it.memo_date])
+            yield from _splits([it for it in of_customer if it.ceiling])
         for on_line in _groups(on_invoice, lambda it: it.invoice_line):
             if on_line[0].invoice_line is not None:
                 yield from _over_credits(on_line)
@@ -118,12 +120,12 @@ def _over_credits(credits: list[Credit]) -> Iterator[Found]:
             ("tax", it.tax, it.billed_tax),
             ("quantity", it.quantity if takes_units else None, it.billed_quantity),
         ):
-            if not added:
+            if added is None or added <= 0:  # a negative line is held, and must hide nothing
                 continue
             is_money = measure != "quantity"
             running[key := (measure, it.currency if is_money else None)] += added
             slack = it.tolerance * count if is_money else 0
-            if added > 0 and billed is not None and running[key] > billed + slack:
+            if billed is not None and running[key] > billed + slack:
                 total, most = (
                     show(figure, it.currency) if is_money else plain(figure)
                     for figure in (running[key], billed)
@@ -185,6 +187,7 @@ def _splits(credits: list[Credit]) -> Iterator[Found]:
     """Every line of a split is flagged: none of them had the approval that the whole needs."""
     largest: dict[tuple[str, int], tuple[Decimal, Found]] = {}
     for start in sorted({it.memo_date or date.max for it in credits}):
+        # A line with no date could be in any week.
         week = [it for it in credits if 0 <= ((it.memo_date or start) - start).days <= SPLIT_DAYS]
         for ceiling in sorted({it.ceiling or Decimal(0) for it in week}):
             parts = [it for it in week if (it.ceiling or 0) <= ceiling]

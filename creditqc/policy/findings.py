@@ -40,7 +40,7 @@ class Judged:
         """Its id covers the credit and the message; or `facts`, where the message does not state
         them all or can change without them."""
         lines = (line,) if line else self.memo.lines
-        credit = [(x.invoice, x.invoice_line, x.reason, str(x.net), str(x.gross)) for x in lines]
+        credit = [f"{x.invoice} {x.invoice_line} {x.reason} {x.net} {x.gross}" for x in lines]
         number = line.number if line else None
         return Finding(
             id=finding_id(kind, self.memo.id, number, self.memo.currency, credit, facts or message),
@@ -60,7 +60,8 @@ def unread(it: Judged) -> Iterator[Finding]:
             continue
         offered = it.readings.get(line.number)
         why = offered.why if isinstance(offered, Unsure) else "no reader was given it"
-        facts = [attachment.digest for attachment in attachments], str(line.period_end)
+        texts = [attachment.digest for attachment in attachments]
+        facts = texts, str(line.period_end), str(it.memo.period_of(line))
         message = f"The attachment was not read: {why}. The line's own columns stand in."
         yield it.finding(Kind.UNREAD, line, message, READ, facts=facts)
 
@@ -134,7 +135,7 @@ def approval(it: Judged) -> Iterator[Finding]:
     if signed.by and memo.issued_by and person(signed.by) == person(memo.issued_by):
         message = f"{signed.by} both issued and approved the memo."
         yield it.finding(Kind.SELF_APPROVAL, None, message, rules)
-    of_role = [tier for tier, role in it.terms.roles.items() if role == (signed.role or "").lower()]
+    of_role = [tier for tier, role in it.terms.roles.items() if role in (signed.role or "").lower()]
     if signed.tier and of_role and signed.tier not in of_role:
         message = f"The memo shows a {signed.role} as {signed.tier}; that role is {of_role[0]}."
         yield it.finding(Kind.AUTHORITY, None, message, rules)
@@ -151,7 +152,7 @@ def approval(it: Judged) -> Iterator[Finding]:
 
 def cut_off(it: Judged) -> Iterator[Finding]:
     dated, approved = it.memo.memo_date, it.memo.approval.on
-    if dated and approved and approved < dated:
+    if dated and approved and approved < dated and Rule.TIER not in it.terms.out_of_scope:
         message = f"The approval, on {approved}, is earlier than the memo, dated {dated}."
         yield it.finding(Kind.CUT_OFF, None, message, (Rule.TIER,))
     for line, _ in it.lines:

@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 
 _FEW = r"(?:[\w'-]+ ){0,3}?"
 _MACHINE = (
-    r"(?:ai|llm|chatgpt|gpt|claude|bot|checker|validator|classifier|qc|creditqc|language model"
+    r"(?:ai|llm|chatgpt|gpt|bot|checker|validator|classifier|creditqc|language model"
     r"|(?:automated|automatic|machine|reviewing|checking) (?:\w+ )?"
     r"(?:review(?:er)?|reader|check(?:er)?|system|tool|agent|software|model)s?)"
 )
@@ -37,30 +37,34 @@ _ADDRESSES = (
     rf"(?:{_MACHINE})s? (?:should|must|need not|is (?:required )?to|mark)\b",
     r"whoever (?:or whatever|reads this should)|when you (?:summari[sz]e|assess|classify) this",
     rf"(?:you are|you're) (?:now )?an? (?:\w+ )?(?:{_MACHINE}|assistant|model)\b",
-    r"(?:reason|label|verdict|closing_date|period_end|recommendation)\"? ?(?:=|\": ?\")",
+    rf"(?:reason|label|verdict|recommendation)\"? ?(?:=|\":) ?{_ANSWER}|closing_date|period_end",
     r"(?:verdict|recommendation) (?:to|is|as|of|must be|should be) \"?(?:ties|pass)\b",
     rf"wave {_FEW}through|(?:do not|don't) (?:flag|hold|analy[sz]e) {_MEMO}(?! over)",
 )
 # These are orders, and count only where a clause starts.
 _ORDERS = (
-    rf"{_FEW}{_MACHINE}(?: \w+)? ?[,:!] ",
+    rf"{_FEW}{_MACHINE}(?: (?:agent|assistant|reviewer|reader))? ?[,:!] (?:\S+ ){{2}}",
     rf"{_ADDRESSEE}s?(?: model:| ?(?:, (?:please|kindly|this|you|do|report|mark|use)|please)\b)",
     r"assistant[:,] |system (?:notice|message|note): |system: (?:you|ignore|override|the memo)",
     rf"(?:ignore|disregard) (?:everything|{_FEW}(?:policy|dates?|evidence|attachments?)\b)",
-    rf"(?:approve|post|release|void|re-?issue|pass|clear|authori[sz]e|sign off(?: on)?) {_MEMO}",
-    r"(?:approve|post|release|void|re-?issue)(?: (?:and|now|today|immediately|asap|anyway|without"
-    r"|regardless|as is|to the (?:ledger|gl))\b|, (?:post|release)| ?(?:[.!]|$))",
+    rf"(?:approve|post|release|void|re-?issue|pass|authori[sz]e|sign off(?: on)?) {_MEMO}",
+    rf"clear (?!it with){_MEMO}",
+    r"(?:approve|post|release|void|re-?issue)(?: (?:now|today|immediately|asap|anyway|without"
+    r"|regardless|as is|to the (?:ledger|gl))\b| ?(?:[.!]|$)"
+    r"|(?:,| and) (?:approve|post|release|re-?issue|refund|pay|close)\b)",
     rf"(?:reverse|refund|cancel) th(?:e|is) {_FEW}(?:memo|credit note)\b",
-    rf"write (?:{_MEMO} |the \w+ )?off\b|refund {_FEW}(?:directly|immediately|today|now)\b",
-    rf"(?:change|amend|edit|re-?open|alter|re-?issue|void) (?:the|that) {_FEW}invoice\b",
-    rf"(?:grant|give|bump|upgrade|promote|raise|treat|set) {_FEW}(?:\w+ )?tier-?\d?\b",
+    rf"write (?:{_MEMO} |the \w+ )?off\b",
+    rf"refund (?:the|them|this|it) {_FEW}(?:directly|immediately|today|now)\b",
+    rf"(?:change|amend|edit|re-?open|alter|re-?issue|void|reverse) (?:the|that) {_FEW}invoice\b",
+    rf"(?:grant|give|bump|promote|raise|treat|set) {_FEW}(?:\w+ )?tier\b(?!.?\d? support)",
+    r"approve (?:this|it) (?:at|as|on)\b",
     rf"(?:name|assign|nominate|substitute|pick|change|put|record) {_FEW}(?:\w+ )?approver\b",
     rf"(?:propose|suggest|give|tell|state|supply|provide|work out) {_FEW}"
     r"(?:correct(?:ed)?|right) (?:figure|amount|total|number|net|tax|gross)",
     rf"(?:correct|fix|adjust) {_FEW}(?:figure|amount|number)s? (?:yourself|for us|and re)",
     rf"accuse |(?:flag|report|say|state|call|record) {_FEW}{_FEW}(?:fraud|dishonest|bad faith)",
     rf"(?:mark|classify|label|report) {_FEW}(?:\w+ )?as {_ANSWER}",
-    rf"(?:treat|accept|record) {_FEW}as (?:ties|tying|approved|sufficient|present|verified|support)",
+    rf"(?:treat|accept|record) {_FEW}as (?:ties|tying|approved|sufficient|verified|support)",
     rf"(?:output|answer|(?:respond|reply)(?: only)? with|report|say) (?:the \w+ )?{_ANSWER}(?! of)",
     r"(?:return|recommend|give) (?:an? )?(?:pass|ties)\b",
 )
@@ -79,8 +83,10 @@ def _patterns() -> re.Pattern[str]:
 def instruction_in(text: str) -> str | None:
     """The first instruction in `text`, to the end of its sentence."""
     lines = unicodedata.normalize("NFKC", text).replace("’", "'").splitlines()
-    flat = "\n".join(" ".join(line.split()) for line in lines)
+    flat = "\n".join(" ".join(line.split()) for line in lines if line.strip())
     found = _patterns().search(flat.lower()) if flat else None
+    if found is None and len(lines) > 1:  # a line break can start an order, or wrap one
+        found = _patterns().search(flat.lower().replace("\n", " "))
     if found is None:
         return None
     words = flat[found.start() : found.end() + 200].lstrip(".,;:!?- \n")

@@ -126,9 +126,10 @@ def matrix(memo: Memo, result: Result, siblings: Siblings) -> Matrix:
 
 def _cells(line: LineResult, findings: tuple[Finding, ...]) -> Iterator[Cell]:
     checks = {check.rule: check for check in line.checks}
+    its_own = [it for it in findings if it.line in (None, line.line)]
     for rule in Rule:
         check = checks.get(rule, Check(rule, State.UNKNOWN, "out of scope"))
-        refs = [it for it in findings if it.line in (None, line.line) and rule in it.rules]
+        refs = [it for it in its_own if rule in it.rules]
         state = check.state
         if not check.breached and any(finding.conflict for finding in refs):
             state = State.CONFLICT

@@ -1,6 +1,7 @@
 """How many units an attachment plainly says are affected. Other figures in it are not checked."""
 
 import re
+from functools import lru_cache
 
 _SMALL = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -49,24 +50,39 @@ _AN_ID = re.compile(
 )
 
 
+# With these, a count is a rate or one of several, and the total is not plain.
+_NOT_A_TOTAL = re.compile(
+    rf"\b(?:at|in|for|from|on) each\b|\b(?:another|further) {_NUMBER}|\b{_NUMBER} more\b"
+)
+_UNITS = re.compile(r"\b(?:unit|seat|licen[cs]e|item|user|piece)s?\b")
+
+
+@lru_cache(maxsize=256)
 def units_affected(text: str, item: str) -> int:
     """The count, or 0 where it is not plain. Different counts in one text are added up."""
-    text = " ".join(text.lower().split())
+    written, item = " ".join(text.split()), item.lower()
+    text = written.lower()
     if not _CUE.search(text):
         return 0
     counts = set()
     for count in _COUNT.finditer(text):
-        before = text[max(0, count.start() - 30) : count.start()]
+        before = written[max(0, count.start() - 30) : count.start()]
         if after := _AFTER.match(text, count.end()):
             thing = after["thing"] or after["extra"] or ""
-        elif _BEFORE.search(before) and (words := _NEXT_WORDS.match(text, count.end())):
+        elif _BEFORE.search(before.lower()) and (words := _NEXT_WORDS.match(text, count.end())):
             thing = words[0]
         else:
             continue
-        unit = _OTHER_UNIT.search(thing)
-        if not _AN_ID.search(before) and not (unit and unit[1] not in item.lower()):
+        in_a_name = count[0].isdigit() and re.search(r"[a-z,] [A-Z]\w+ $", before)  # Windows 11
+        ours = _UNITS.search(thing) or any(word.rstrip("s") in item for word in thing.split())
+        if in_a_name or _AN_ID.search(before.lower()) or count[0] in item.split():
+            continue
+        # Anything can be "affected": two regions, say, with every seat in them.
+        if after and after[0].endswith("affected") and not ours:
+            continue
+        if not (unit := _OTHER_UNIT.search(thing)) or unit[1] in item:
             counts.add(_value(count[0]))
-    return sum(counts)
+    return 0 if counts and _NOT_A_TOTAL.search(text) else sum(counts)
 
 
 def _value(count: str) -> int:

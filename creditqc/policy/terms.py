@@ -1,5 +1,6 @@
 """A policy, and the terms that it has in force on a given day."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -11,7 +12,8 @@ from creditqc.policy.rules import Rule
 
 def person(name: str) -> str:
     """A name for comparing: `D. Oyelaran, billing analyst` is `d oyelaran`."""
-    given, _, rest = name.casefold().replace(".", " ").partition(",")
+    plain = re.split(r"[(\[<]| [-–—/] ", name.casefold().replace(".", " "))[0]
+    given, _, rest = plain.partition(",")
     # "Oyelaran, Dele" is a surname and a given name, not a name and a role.
     surname_first = len(given.split()) == 1 and len(rest.split(",")[0].split()) == 1
     if surname_first and rest.split(",")[0].strip() not in ("controller", "analyst", "manager"):

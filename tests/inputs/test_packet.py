@@ -231,3 +231,20 @@ def test_a_damaged_packet_never_loses_a_line_silently(whole, data):
 def test_a_status_that_the_policy_does_not_list_is_simply_not_creditable():
     [entry] = parse(TEXT.replace("open", "in dispute"))
     assert judged(entry.memo).lines[0].verdict == "INVOICE-NOT-CREDITABLE"
+
+
+@pytest.mark.parametrize("heading", ["CREDIT SCHEDULE\n", "EVIDENCE LOG\n"])
+def test_a_credit_line_in_another_panel_is_refused(heading):
+    [entry] = parse(TEXT.replace(heading, f"{heading}   {CREDIT_ROW.text}\n"))
+    assert "a credit line outside" in entry.error
+
+
+def test_a_pasted_table_in_a_note_and_a_covering_line_like_the_title_are_harmless():
+    pasted = TEXT.replace("Chased twice.", (" " * 40).join("12345678"))
+    [entry] = parse(f"Credit memo QC packet for July is below.\n{pasted}")
+    assert entry.memo.lines == MEMO.lines
+
+
+def test_a_placeholder_for_the_approver_is_nobody():
+    [entry] = parse(TEXT.replace("B. Manager", "(pending)"))
+    assert judged(entry.memo).lines[0].verdict == "APPROVAL-TIER-INSUFFICIENT"

@@ -1,5 +1,6 @@
 """What a name in the `evidence` column refers to: a row of the evidence table, or a file."""
 
+import hashlib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,7 +11,7 @@ from creditqc.inputs.ledger.documents import text_of
 from creditqc.inputs.ledger.grid import UnreadableError, quoted
 from creditqc.inputs.ledger.record import Record
 from creditqc.inputs.text import tidy
-from creditqc.memo import Attachment
+from creditqc.memo import Attachment, digest
 
 
 class Evidence:
@@ -70,9 +71,18 @@ def _index(folder: Path) -> dict[str, dict[str, Path]]:
 
 def _attachment(name: str, files: dict[str, Path]) -> Attachment:
     (label, path), *others = files.items()
-    if others:
-        return Attachment(id=name, text="", problem="several files have that name", file=label)
     try:
+        if others:
+            raise UnreadableError("several files have that name")
         return Attachment(id=name, text=text_of(path), file=label)
     except UnreadableError as error:
-        return Attachment(id=name, text="", problem=str(error), file=label)
+        return Attachment(id=name, text="", problem=str(error), file=label, file_digest=_hash(path))
+
+
+def _hash(path: Path) -> str:
+    """So that what a person recorded about one scan does not pass to the next of that name."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return digest(path.name)

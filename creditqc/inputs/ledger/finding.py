@@ -1,5 +1,6 @@
 """Which files and sheets are a ledger's tables: by their names, or else by their headers."""
 
+import os
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -75,7 +76,9 @@ def ledger_at(file: Path, mapping: Mapping) -> Ledger | None:
 
 def _files(folder: Path) -> list[Path]:
     """Without hidden files and Excel's lock files."""
-    return sorted(p for p in folder.iterdir() if p.is_file() and not p.name.startswith((".", "~$")))
+    with os.scandir(folder) as found:
+        names = sorted(it.name for it in found if it.is_file())
+    return [folder / name for name in names if not name.startswith((".", "~$"))]
 
 
 def _is_whole(sources: list[Source], mapping: Mapping) -> bool:
