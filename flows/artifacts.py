@@ -2,20 +2,23 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from prefect.artifacts import acreate_table_artifact
 
 from creditqc.pipeline.summary import Summary
 from creditqc.policy.result import Status
-from creditqc.scoring.report import Report
 from creditqc.store.runs import Cost
+
+if TYPE_CHECKING:
+    from creditqc.scoring import Report
 
 MOST_ROWS = 1_000
 
 Rows = Sequence[Mapping[str, object]]
 
 
-async def publish_run(summary: Summary, cost: Cost, report: Report) -> None:
+async def publish_run(summary: Summary, cost: Cost) -> None:
     held = [
         {
             "memo": it.memo,
@@ -24,7 +27,7 @@ async def publish_run(summary: Summary, cost: Cost, report: Report) -> None:
             "currency": it.currency,
             "amount at issue": it.line.amount_at_issue,
         }
-        for it in summary.held[:MOST_ROWS]
+        for it in summary.largest(MOST_ROWS)
     ]
     shown = (
         f"The first {len(held):,} of {len(summary.held):,}" if summary.held[MOST_ROWS:] else "All"
@@ -42,11 +45,10 @@ async def publish_run(summary: Summary, cost: Cost, report: Report) -> None:
         _table("control-totals", f"Control totals of run {cost.run_id}.", _totals(summary)),
         _table("held-lines", f"{shown} held lines, the largest amounts first.", held),
         _table("cost", "Calls and cost, with retries and canaries.", [spent]),
-        publish_report(report),
     )
 
 
-async def publish_report(report: Report) -> None:
+async def publish_report(report: "Report") -> None:
     await asyncio.gather(
         _table("arms", " ".join(["Arms against the key.", *report.notes]), report.arm_rows()),
         _table("bands", "Guardrail bands.", report.band_rows()),

@@ -58,8 +58,7 @@ class Remote:
                     raise SetupError("its environment has no CREDITQC_DATABASE_URL")
                 db = open_database(self._url or stack.enter_context(database(own)))
                 stack.callback(db.dispose)
-                theirs = {"api_key": own.api_key, "home": own.home}
-                settings = self._share.model_copy(update=theirs)
+                settings = self._share.model_copy(update={"api_key": own.api_key})
                 checker = Checker(db, load_run(db, self._run_id), settings, self._workers)
                 loop = asyncio.new_event_loop()
                 threading.Thread(target=loop.run_forever, daemon=True).start()

@@ -29,9 +29,11 @@ SERVER_SETTINGS = {
     # One at a time, the recorder falls behind a run, and the UI misses task runs.
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "200",
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE": "200",
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
-    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "500",
-    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "2",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",  # it spins on a fraction
+    # The event feed and automations would each handle every task's three events again, on cores
+    # that the run needs.
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
     # server_process.py does these once for each version of Prefect, not at every start.
     "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
@@ -67,6 +69,12 @@ def prefect_api(settings: Settings) -> Iterator[str]:
         client = {"PREFECT_API_URL": url, "PREFECT_HOME": str(_prefect_home(home))}
         with _environment(QUIET | client | _past_any_proxy()):
             yield url
+
+
+def is_up(settings: Settings) -> bool:
+    """Whether `prefect_api` has nothing to start."""
+    running = (server.name for server in sharing.running(settings.home))
+    return bool(settings.prefect_api_url) or "Prefect" in running
 
 
 def up(settings: Settings) -> Addresses:

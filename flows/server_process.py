@@ -24,6 +24,7 @@ async def serve(listener: socket.socket) -> None:
     app = create_app()
     await _set_up_database_once()
     gc.freeze()
+    gc.set_threshold(50_000, 20, 50)
     gc.enable()
     event.listen(Engine, "before_cursor_execute", _with_plain_times, named=True, retval=True)
     config = uvicorn.Config(

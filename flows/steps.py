@@ -1,35 +1,40 @@
 """The steps that the flows share, from a stored run to the state that its flow ends in."""
 
 import asyncio
+import importlib
+import logging
+import sys
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from prefect import State, get_run_logger
 from prefect.runtime import flow_run
 from prefect.states import Completed, Failed
 from sqlalchemy import Engine
 
-from creditqc import scoring
 from creditqc.corpus import canaries
 from creditqc.flows import recording
+from creditqc.flows.artifacts import publish_report, publish_run
 from creditqc.flows.places import fan_out
 from creditqc.flows.tasks import FanOut
 from creditqc.memo import Entry
 from creditqc.pipeline.checker import leave_unread
 from creditqc.pipeline.estimate import needs_a_call
-from creditqc.pipeline.summary import Summary
-from creditqc.scoring.bands import load_bands
-from creditqc.scoring.report import Report
+from creditqc.pipeline.summary import Summary, summarize
 from creditqc.settings import Settings
 from creditqc.store.entries import entry_ids, pending, take_in
-from creditqc.store.runs import Run, end_run, link_flow_run
+from creditqc.store.results import load_results
+from creditqc.store.runs import Run, cost_of, end_run, link_flow_run
+
+if TYPE_CHECKING:
+    from creditqc.scoring import Report
 
 
 @dataclass(frozen=True, slots=True)
 class Ending:
     """A flow's result. It stays in the process: Prefect stores only the state's message."""
 
-    report: Report
+    report: "Report"
     summary: Summary | None = None
     stopped: str | None = None
 
@@ -46,9 +51,28 @@ class Ending:
         return Completed(message="Every memo was checked, and every band held.", data=self)
 
 
-async def check_pending(db: Engine, run: Run, settings: Settings) -> tuple[int, str | None]:
+async def check_and_score(db: Engine, run: Run, settings: Settings) -> State[Any]:
+    task_runs, stopped = await _check_pending(db, run, settings)
+
+    from creditqc.scoring import score_run
+
+    scored = asyncio.create_task(asyncio.to_thread(score_run, db, run.id, settings))
+    summary = None
+    if run.kind == "queue":
+        summary = await asyncio.to_thread(summarize, load_results(db, entry_ids(db, run.id)))
+        await publish_run(summary, cost_of(db, run.id))
+    await publish_report(report := await scored)
+    await recording.wait_until_recorded(task_runs)
+    return Ending(report, summary, stopped).state()
+
+
+async def _check_pending(db: Engine, run: Run, settings: Settings) -> tuple[int, str | None]:
     """Check all that the run still lacks. Returns how many task runs Prefect should come to have,
     and why the run stopped early, if it did."""
+    # A line for each task that ends well would bury the retries, and cost a tenth of the CPU.
+    logging.getLogger("prefect.task_runs").setLevel(logging.WARNING)
+    # A call slot is held while its thread waits for the interpreter, which is 5 ms by default.
+    sys.setswitchinterval(0.0005)
     await recording.close_abandoned(run.flow_run_url)
     link_flow_run(db, run.id, flow_run.ui_url)
     earlier = await recording.task_runs_ended() if flow_run.run_count > 1 else 0
@@ -65,10 +89,15 @@ async def check_pending(db: Engine, run: Run, settings: Settings) -> tuple[int, 
 
 async def _canaries_first(db: Engine, run: Run, settings: Settings, fan: FanOut) -> None:
     """A model that has drifted stops the run here, before it can clear a memo."""
+    keyed = canaries(settings.canaries)
     if not entry_ids(db, run.id, canary=True):
-        keyed = canaries(settings.canaries)
         take_in(db, run, [Entry("canary", it.memo.id, it.memo) for it in keyed], canary=True)
-        scoring.store_key(db, run.id, keyed)
-    await fan.over(pending(db, run.id, canary=True))
-    if not fan.stopped and scoring.check_canaries(db, run.id, load_bands(settings.bands)).breaches:
+    asking = asyncio.create_task(fan.over(pending(db, run.id, canary=True)))
+    # Polars is slow to import, and there is nothing else to do once the canaries are out.
+    await asyncio.wait([asking], timeout=0.3)
+    scoring = await asyncio.to_thread(importlib.import_module, "creditqc.scoring")
+    await asking
+    scoring.store_key(db, run.id, keyed)
+    bands = scoring.load_bands(settings.bands)
+    if not fan.stopped and scoring.check_canaries(db, run.id, bands).breaches:
         fan.stopped = "the model failed its canaries"

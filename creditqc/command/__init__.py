@@ -73,6 +73,7 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 141
+    gc.freeze()  # or Python would scan them all once more on its way out
     sys.exit(code)
 
 

@@ -4,18 +4,20 @@ import json
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, replace
 from decimal import Decimal
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Engine, exc
 
+from creditqc.command.aside import aside
 from creditqc.command.summary import print_moved, print_summary, section
 from creditqc.command.terminal import console, print_json, progress, remark, table
-from creditqc.flows.server import prefect_api
+from creditqc.flows.server import is_up, prefect_api
 from creditqc.pipeline.estimate import estimate
-from creditqc.pipeline.intake import Order, begin, begin_probe, new_run_id, prepare, sole_worker
+from creditqc.pipeline.intake import Order, new_run_id, prepare, sole_worker, take_up, take_up_probe
 from creditqc.pipeline.opening import opened
 from creditqc.policy.words import count
 from creditqc.settings import Settings, load_settings
@@ -30,18 +32,24 @@ if TYPE_CHECKING:
 
 def run_month_end(order: Order, as_json: bool) -> int:
     settings = load_settings()
-    with opened(settings) as db:
-        # The input is taken in here, so that wrong usage is told before Prefect has to start.
-        intake = prepare(db, order, settings)
-        run = intake.run
-        with sole_worker(db, run.id):
-            begin(db, intake, settings)
-        del intake
+    order = replace(order, run_id=order.run_id or new_run_id())
+
+    def take_in() -> Run:
+        with opened(settings) as own, sole_worker(own, order.run_id or ""):
+            return take_up(own, order, settings)
+
+    with opened(settings) as db, ExitStack() as stack:
+        with aside(take_in) as taken_in:
+            # A server that must be started can wait until the input is known to be usable.
+            if is_up(settings):
+                stack.enter_context(prefect_api(settings))
+                _import_flows(with_openai=bool(settings.model))
+            run = taken_in()
         with _watching(db, run, settings):
             from creditqc.flows.launch import launch
-            from creditqc.flows.month_end import month_end
+            from creditqc.flows.month_end import taken_up
 
-            ending = launch(month_end, run_id=run.id)
+            ending = launch(taken_up, run_id=run.id)
         if as_json:
             remark(*run.notices, *ending.report.breaches)
             print_json(load_results(db, entry_ids(db, run.id)))
@@ -54,10 +62,17 @@ def run_month_end(order: Order, as_json: bool) -> int:
     return int(ending.failed)
 
 
+def _import_flows(*, with_openai: bool) -> None:
+    import_module("creditqc.flows.month_end")
+    import_module("fastapi.encoders")  # which Prefect imports as a flow starts
+    if with_openai:
+        import_module("creditqc.readers.model.caller")
+
+
 def run_probe(reader: str | None) -> "Ending":
     settings = load_settings()
     with opened(settings) as db:
-        run = begin_probe(db, f"probe-{new_run_id()}", reader, settings)
+        run = take_up_probe(db, f"probe-{new_run_id()}", reader, settings)
         with _watching(db, run, settings):
             from creditqc.flows.launch import launch
             from creditqc.flows.month_end import probe
@@ -111,9 +126,9 @@ def spent(cost: Cost) -> str:
     calls = f"{count(cost.calls, 'call')}, {cost.retries:,} of them retries"
     if cost.input_tokens is None:
         return f"{calls}. The server reported no usage, so the cost is unknown."
-    tokens = f"{cost.input_tokens:,} tokens in ({cost.cached_tokens:,} cached), {cost.output_tokens:,} out"
+    tokens = f"{cost.input_tokens:,} tokens in ({cost.cached_tokens:,} cached)"
     lost = f" {cost.unanswered:,} got no reply, and may be billed too." if cost.unanswered else ""
-    return f"{calls}; {tokens}. Cost: {dollars(cost.cost_usd)}.{lost}"
+    return f"{calls}; {tokens}, {cost.output_tokens:,} out. Cost: {dollars(cost.cost_usd)}.{lost}"
 
 
 def dollars(amount: Decimal | None) -> str:

@@ -50,14 +50,15 @@ def print_summary(out: Console, summary: Summary, notes: Sequence[str], *, store
         section(out, f"Unchecked ({len(summary.unchecked):,})", rows, *more)
     if summary.held:
         rows = table("Memo", "Line", "At issue", "Why", right=("Line", "At issue"), whole=("Memo",))
-        for it in summary.held[:MOST]:
+        shown = summary.largest(MOST)
+        for it in shown:
             why = Text.assemble(
                 (f"{words.VERDICTS[it.line.verdict]}. ", "bold"), it.line.because or ""
             )
             rows.add_row(
                 it.memo, str(it.line.line), amount(it.line.amount_at_issue, it.currency), why
             )
-        more = _more(len(summary.held) - MOST, "held" if stored else None)
+        more = _more(len(summary.held) - len(shown), "held" if stored else None)
         section(out, f"Held lines ({len(summary.held):,}), largest first", rows, *more)
     if summary.findings:
         _findings(out, summary, stored)

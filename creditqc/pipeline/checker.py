@@ -5,15 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Engine
+from sqlalchemy import Engine, exc
 
 from creditqc.memo import Memo
 from creditqc.pipeline.conclude import conclude
-from creditqc.readers.model.faults import Failed, Stopped
+from creditqc.readers.model.faults import Failed, Outdated, Stopped
 from creditqc.readers.receipt import Read
 from creditqc.readers.registry import OfflineReader, offline_reader, prompter
 from creditqc.settings import Settings
 from creditqc.store.calls import StoredLog, last_minute
+from creditqc.store.database import first_line
 from creditqc.store.entries import Stored, load_entries, load_entry, pending
 from creditqc.store.runs import Run
 
@@ -35,19 +36,28 @@ class Checker:
         self._db, self._run, self._settings = db, run, settings
         self._reader: OfflineReader | Caller
         if run.endpoint:
-            from creditqc.readers.model import caller, prices
+            from creditqc.readers.model import caller
 
-            price = prices.price_of(run.endpoint.model, settings.rates)
             paced = settings.rpm or settings.tpm
             recent = last_minute(db, run.endpoint)[::sharers] if paced else []
-            self._reader = caller.Caller(run.endpoint, price, settings, recent)
+            self._reader = caller.Caller(run.endpoint, run.price, settings, recent)
             self._prompter = prompter(run.reader, run.policy)
             self._model: str | None = run.endpoint.model
         else:
-            self._reader = offline_reader(run.reader, settings.home)
+            self._reader = offline_reader(run.reader)
             self._model = self._reader.model
 
     async def check(self, entry_id: int, notify: Callable[[str], None]) -> Done:
+        while True:
+            try:
+                return await self._check(entry_id, notify)
+            except Outdated:
+                continue  # with what was recorded meanwhile; replies already paid for are reused
+            except exc.DBAPIError as error:
+                why = f"the database failed: {first_line(error)}"
+                return Done(why, why if isinstance(error, exc.OperationalError) else None)
+
+    async def _check(self, entry_id: int, notify: Callable[[str], None]) -> Done:
         stored = await asyncio.to_thread(load_entry, self._db, entry_id)
         memo, read, error, done = stored.entry.memo, Read(), None, Done()
         if stored.entry.error:
@@ -59,7 +69,10 @@ class Checker:
                 error, done = fault.error, Done(fault.error)
             except Stopped as fault:
                 error, done = fault.error, Done(fault.error, str(fault))
-        await asyncio.to_thread(conclude, self._db, self._run, stored, read, self._model, error)
+        if not await asyncio.to_thread(
+            conclude, self._db, self._run, stored, read, self._model, error
+        ):
+            raise Outdated
         return done
 
     async def _read(self, stored: Stored, memo: Memo, notify: Callable[[str], None]) -> Read:
@@ -67,7 +80,9 @@ class Checker:
             [read] = await asyncio.to_thread(self._reader.read, [(memo, stored.records)])
             return read
         fresh = self._run.fresh or stored.canary
-        log = StoredLog(self._db, self._run.id, stored.id, fresh, self._settings)
+        log = StoredLog(
+            self._db, self._run.id, stored.id, fresh, stored.records_made, self._settings
+        )
         return await self._reader.read(self._prompter.plan(memo, stored.records), log, notify)
 
     async def close(self) -> None:

@@ -21,8 +21,11 @@ from creditqc.version import VERSION
 
 def conclude(
     db: Engine, run: Run, stored: Stored, read: Read, model: str | None, error: str | None = None
-) -> Result:
-    """A person's reading beats the reader's. `error` is why the reader gave none."""
+) -> bool:
+    """A person's reading beats the reader's. `error` is why the reader gave none.
+
+    Returns False, with nothing stored, if a person has recorded more since `stored` was loaded.
+    """
     records, original = stored.records, stored.entry.memo
     memo = original and records.log(original)
     result = assess(
@@ -58,8 +61,7 @@ def conclude(
         readings=read.readings,
         model_verdicts=read.verdicts,
     )
-    save_result(db, stored.id, result, receipt)
-    return result
+    return save_result(db, stored.id, result, receipt, stored.records_made)
 
 
 def _channels(result: Result, offers: list[object]) -> dict[Channel, Count]:

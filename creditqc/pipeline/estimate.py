@@ -11,7 +11,6 @@ from creditqc.memo import Entry, Memo
 from creditqc.pipeline.intake import Intake
 from creditqc.readers.model.answers import first_usable
 from creditqc.readers.model.dialect import Dialect
-from creditqc.readers.model.prices import price_of
 from creditqc.readers.model.request import Request
 from creditqc.readers.records import NO_RECORDS, Records
 from creditqc.readers.registry import prompter
@@ -43,7 +42,7 @@ def estimate(db: Engine, intake: Intake, settings: Settings) -> Estimate:
     prompts = prompter(run.reader, run.policy)
     plans = (prompts.plan(keyed.memo, NO_RECORDS) for keyed in canaries(settings.canaries))
     extra = [request for plan in plans for request in plan.requests]
-    dialect, price = Dialect.first_try(run.endpoint), price_of(run.endpoint.model, settings.rates)
+    dialect, price = Dialect.first_try(run.endpoint), run.price
     tokens_in = sum(request.tokens for request in requests + extra)
     tokens_out = sum(map(dialect.ceiling, requests + extra))
     return Estimate(

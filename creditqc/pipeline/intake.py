@@ -14,12 +14,20 @@ from creditqc.errors import SetupError
 from creditqc.inputs.discover import read_queue
 from creditqc.memo import Entry, Queue
 from creditqc.policy.load import load_policy
-from creditqc.readers.model.setup import endpoint_of, ready_to_call
+from creditqc.policy.words import count
+from creditqc.readers.model.prices import price_of
+from creditqc.readers.model.setup import endpoint_of, refuse_unless_ready
 from creditqc.readers.registry import ReaderName, prompter
-from creditqc.scoring.bands import load_bands
 from creditqc.settings import Settings
 from creditqc.store.database import claim
-from creditqc.store.entries import already_checked, entry_ids, load_entries, memo_digest, take_in
+from creditqc.store.entries import (
+    already_checked,
+    entry_ids,
+    load_entries,
+    memo_digest,
+    still_current,
+    take_in,
+)
 from creditqc.store.runs import Run, cost_of, find_run, load_run
 
 
@@ -63,8 +71,7 @@ def prepare(db: Engine, order: Order, settings: Settings) -> Intake:
 
     is_the_corpus = not (order.paths or source or earlier)
     if source:
-        entries = (it.entry for it in load_entries(db, entry_ids(db, source.id)))
-        queue = Queue(tuple(entries), source.notices)
+        queue = _stored_queue(db, source)
     elif order.paths:
         queue = read_queue(order.paths, order.mapping)
     elif earlier:
@@ -88,9 +95,9 @@ def describe(run_id: str, order: Order, settings: Settings, like: Run | None = N
     run = Run(id=run_id, reader=reader, policy=policy, fresh=order.fresh)
     if not reader.calls_a_model:
         return run
-    return replace(
-        run, endpoint=endpoint_of(settings), prompt_hash=prompter(reader, policy).prompt_hash
-    )
+    endpoint, prompt_hash = endpoint_of(settings), prompter(reader, policy).prompt_hash
+    price = price_of(endpoint.model, settings.rates)
+    return replace(run, endpoint=endpoint, price=price, prompt_hash=prompt_hash)
 
 
 @contextmanager
@@ -101,10 +108,19 @@ def sole_worker(db: Engine, run_id: str) -> Iterator[None]:
         yield
 
 
-def begin(db: Engine, intake: Intake, settings: Settings) -> None:
-    load_bands(settings.bands)
+def take_up(db: Engine, order: Order, settings: Settings) -> Run:
+    intake = prepare(db, order, settings)
+    _begin(db, intake, settings)
+    return intake.run
+
+
+def _begin(db: Engine, intake: Intake, settings: Settings) -> None:
+    if settings.bands:  # a bad file is better refused now than after the calls
+        from creditqc.scoring import load_bands
+
+        load_bands(settings.bands)
     if intake.run.endpoint:
-        ready_to_call(settings)
+        refuse_unless_ready(intake.run.endpoint, intake.run.price, settings)
     take_in(db, intake.run, intake.entries)
     if intake.is_the_corpus:
         from creditqc.corpus import KEY
@@ -113,13 +129,23 @@ def begin(db: Engine, intake: Intake, settings: Settings) -> None:
         store_key(db, intake.run.id, KEY)
 
 
-def begin_probe(db: Engine, run_id: str, reader: str | None, settings: Settings) -> Run:
+def take_up_probe(db: Engine, run_id: str, reader: str | None, settings: Settings) -> Run:
     from creditqc.scoring import plant
 
     run = replace(describe(run_id, Order(reader=reader, fresh=True), settings), kind="probe")
     entries = [Entry("probe", memo.id, memo) for memo in plant()]
-    begin(db, Intake(run, entries, is_the_corpus=False), settings)
+    _begin(db, Intake(run, entries, is_the_corpus=False), settings)
     return run
+
+
+def _stored_queue(db: Engine, source: Run) -> Queue:
+    """An old version must not take the place of a memo that has since been changed or voided."""
+    ids = still_current(db, source.id)
+    if not ids:
+        raise SetupError(f"Every memo of run {source.id} has since come back changed.")
+    gone = len(entry_ids(db, source.id)) - len(ids)
+    said = [f"Left out, since a later run has them changed: {count(gone, 'memo')}."] if gone else []
+    return Queue(tuple(it.entry for it in load_entries(db, ids)), (*source.notices, *said))
 
 
 def _resumed(db: Engine, earlier: Run, asked: Run) -> Run:
@@ -132,6 +158,7 @@ def _resumed(db: Engine, earlier: Run, asked: Run) -> Run:
         (f"the reader {earlier.reader}", asked.reader is not earlier.reader),
         ("another policy", asked.policy.digest != earlier.policy.digest),
         ("another model or other parameters", has_answered and moved != now),
+        ("no --fresh", asked.fresh and not earlier.fresh),
         ("another prompt", asked.prompt_hash != earlier.prompt_hash),
     ):
         if differs:
@@ -139,7 +166,7 @@ def _resumed(db: Engine, earlier: Run, asked: Run) -> Run:
                 f"Run {earlier.id} was begun with {name}. Resume it as it was, or check its memos "
                 f"in a new run with --stored {earlier.id}."
             )
-    return replace(earlier, endpoint=now)
+    return replace(earlier, endpoint=now, price=asked.price)
 
 
 def _not_yet_checked(db: Engine, entries: Sequence[Entry]) -> list[Entry]:

@@ -12,7 +12,7 @@ from creditqc.policy.reading import Reading, Unsure
 from creditqc.policy.result import Result
 from creditqc.readers.records import Mark, basis
 from creditqc.store import people
-from creditqc.store.entries import Stored, latest_entries, load_entry
+from creditqc.store.entries import Stored, latest_entries, load_entry, wait_for_writer
 from creditqc.store.people import Signature
 from creditqc.store.results import load_receipt, load_results
 from creditqc.store.runs import load_run
@@ -61,14 +61,15 @@ def _latest(db: Engine, memo_id: str) -> tuple[Stored, Memo]:
 
 def _judge_again(db: Engine, entry_id: int, lapsed: list[int] | None = None) -> Result:
     """`lapsed` are the lines whose readings rested on an attachment that no longer counts."""
-    stored = load_entry(db, entry_id)
-    if stored.receipt_id:
+    wait_for_writer(db, entry_id)
+    while (stored := load_entry(db, entry_id)).receipt_id:
         [before] = load_results(db, [entry_id])
-        receipt = load_receipt(db, stored.receipt_id)
+        receipt, run = load_receipt(db, stored.receipt_id), load_run(db, stored.run_id)
         unsure = Unsure("one of the line's attachments has been marked since it was read")
         read = replace(
             receipt.read, readings=receipt.readings | dict.fromkeys(lapsed or (), unsure)
         )
-        conclude(db, load_run(db, stored.run_id), stored, read, receipt.policy.model, before.error)
+        if conclude(db, run, stored, read, receipt.policy.model, before.error):
+            break
     [result] = load_results(db, [entry_id])
     return result

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import groupby
 
 from creditqc.money import from_minor
 from creditqc.policy.result import Finding, Kind, LineResult, Result, Status
@@ -39,6 +40,13 @@ class Summary:
     unchecked: list[Result] = field(default_factory=list)
     out_of_scope: set[Rule] = field(default_factory=set)
     causes: Counter[tuple[str, str]] = field(default_factory=Counter)  # (cause, remedy)
+
+    def largest(self, most: int) -> list[Held]:
+        """The largest held lines, with an even share for each currency if all cannot be shown."""
+        if len(self.held) <= most:
+            return self.held
+        by_currency = [list(lines) for _, lines in groupby(self.held, lambda it: it.currency)]
+        return [it for lines in by_currency for it in lines[: max(1, most // len(by_currency))]]
 
     @property
     def common_causes(self) -> list[str]:

@@ -9,7 +9,8 @@ from creditqc.policy.terms import Policy
 from creditqc.readers.model.caller import Caller
 from creditqc.readers.model.faults import Failed, Stopped
 from creditqc.readers.model.log import Unstored
-from creditqc.readers.model.setup import ready_to_call
+from creditqc.readers.model.prices import price_of
+from creditqc.readers.model.setup import endpoint_of, refuse_unless_ready
 from creditqc.readers.receipt import Read
 from creditqc.readers.records import NO_RECORDS
 from creditqc.readers.registry import ReaderName, prompter
@@ -20,7 +21,9 @@ def read_with_model(
     memos: Sequence[Memo], reader: ReaderName, policy: Policy, progress: Callable[[int], None]
 ) -> list[Read | str]:
     settings = load_settings()
-    endpoint, price = ready_to_call(settings)
+    endpoint = endpoint_of(settings)
+    price = price_of(endpoint.model, settings.rates)
+    refuse_unless_ready(endpoint, price, settings)
     prompts, log = prompter(reader, policy), Unstored(settings.budget_usd)
     outcomes: dict[int, Read | str] = {}
     waiting = enumerate(memos)

@@ -25,7 +25,9 @@ class Mention:
 def mentions(question: Question) -> list[Mention]:
     """The dates in the question's text, in order. No two overlap."""
     text = flatten(question.text)
-    matches = [(match, form) for pattern, form in _forms() for match in pattern.finditer(text)]
+    absent = {cue for cue, words in _CUES.items() if not words.search(text.lower())}
+    forms = [(pattern, form) for pattern, form, needs in _forms() if not needs & absent]
+    matches = [(match, form) for pattern, form in forms for match in pattern.finditer(text)]
     found: list[Mention] = []
     for match, form in sorted(matches, key=lambda each: (each[0].start(), -each[0].end())):
         if not found or match.start() >= found[-1].end:
@@ -147,7 +149,8 @@ def _offset(match: re.Match[str], question: Question, before: date | None) -> da
         origin = question.issued
     elif edge := parts.get("edge"):
         starts = re.search("start|beg|open|first", edge)
-        origin = question.period and (question.period.start if starts else question.period.end)
+        period = question.period
+        origin = None if period is None else period.start if starts else period.end
     elif parts.get("m"):
         origin = _named(match, question, before)
     if "n" not in parts and "unit" not in parts:
@@ -170,8 +173,18 @@ def _vague(match: re.Match[str], question: Question, before: date | None) -> Non
     return None
 
 
+# A form is slow to seek, and cannot match without the words that these of its groups stand for.
+_CUES = {
+    f"(?P<m>{MONTH})": re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"),
+    "(?P<unit>": re.compile("day|week|fortnight|month|morning"),
+    "(?P<way>": re.compile("after|from|following|past|post|before|prior|ahead|later|earlier"),
+    r"(?P<b>": re.compile(r"\d[-/.]\d"),
+    r"(?P<y>\d{4})": re.compile(r"\d{4}"),
+}
+
+
 @cache
-def _forms() -> list[tuple[re.Pattern[str], _Form]]:
+def _forms() -> list[tuple[re.Pattern[str], _Form, set[str]]]:
     clear = r"(?<![\w$£€#])(?<![$£€] )(?<!\d[.,:/])"  # not the tail of an amount, a time or an id
     digits = r"\d\d?(?![\d%]|[.,:]\d(?!\d{3}\b))"
     month = rf"(?P<m>{MONTH})"
@@ -259,4 +272,7 @@ def _forms() -> list[tuple[re.Pattern[str], _Form]]:
             _vague,
         ),
     ]
-    return [(re.compile(pattern, re.IGNORECASE | re.ASCII), form) for pattern, form in forms]
+    return [
+        (re.compile(pattern, re.IGNORECASE | re.ASCII), form, {it for it in _CUES if it in pattern})
+        for pattern, form in forms
+    ]

@@ -45,7 +45,8 @@ def references(question: Question) -> list[Reference]:
     """Every place where the text names an invoice, by id or by month, in order."""
     text = flatten(question.text)
     found: list[Reference] = []
-    for pattern in (_ids(question), _BY_MONTH, _BY_ORDER):
+    in_words = (_BY_MONTH, _BY_ORDER) if re.search("inv|bill", text.lower()) else ()
+    for pattern in (_ids(question, text.lower()), *in_words):
         for match in re.finditer(pattern, text, re.IGNORECASE | re.ASCII):
             found.append(Reference(*match.span(), _is_ours(match, question)))
     kept: list[Reference] = []
@@ -55,7 +56,7 @@ def references(question: Question) -> list[Reference]:
     return kept
 
 
-def _ids(question: Question) -> str:
+def _ids(question: Question, lowered: str) -> str:
     """Ids are opaque: those on the record, any of the same shape, and any called an invoice."""
     known = [flatten(each) for each in (question.invoice, *question.other_invoices) if each]
     shapes = [
@@ -67,14 +68,16 @@ def _ids(question: Question) -> str:
         if re.search("[A-Za-z]", each)
     ]
     # A short number is an invoice only where it is called one.
-    exact = [re.escape(each) for each in known if len(each) > 3]
-    exact += [number for each in known for number in re.findall(r"(?<!\d)\d{5,}$", each)]
+    whole = [each for each in known if len(each) > 3]
+    whole += [number for each in known for number in re.findall(r"(?<!\d)\d{5,}$", each)]
+    # Only those that the text holds, or every invoice would need a pattern compiled for it.
+    exact = [re.escape(each) for each in whole if each.lower() in lowered]
     called = (
         r"(?:(?:invoice|inv\.?|bill)(?: no\.?| number| ref)?[ :#]+(?=[\w/-]*\d{3})|inv-?(?=\d)"
         r"|invoice (?:no\.? ?|number |#))(?!\d{4}-\d\d-\d\d|\d+[/-]\w+[/-]\d+\b)"
     )
     any_id = r"(?P<id>[a-z]*[-/]?\d(?:[\w/-]*\w)?)(?![.,]\d| (?:seats|units|licen[cs]es)\b)"
-    return rf"(?<![\w$/-])(?:{'|'.join([called + any_id, *exact, *shapes])})(?!\w)"
+    return rf"(?<![\w$/-])(?:{'|'.join([called + any_id, *exact, *dict.fromkeys(shapes)])})(?!\w)"
 
 
 def _is_ours(match: re.Match[str], question: Question) -> bool:

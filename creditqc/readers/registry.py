@@ -1,7 +1,7 @@
 """The readers, by name. Each is imported only when it is asked for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -14,8 +14,6 @@ from creditqc.readers.receipt import Read
 from creditqc.readers.records import Records
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from creditqc.readers.model.request import Prompter
 
 
@@ -43,7 +41,6 @@ class OfflineReader:
 
     answer: Offline | None
     model: str | None = None
-    assumptions: tuple[str, ...] = ()
 
     def read(self, memos: Sequence[tuple[Memo, Records]]) -> list[Read]:
         if self.answer is None:
@@ -54,11 +51,10 @@ class OfflineReader:
 
         briefs = [brief(memo, records) for memo, records in memos]
         answers = iter(self.answer([item.question for each in briefs for item in each.items]))
-        reads = (each.read([next(answers) for _ in each.items]) for each in briefs)
-        return [replace(read, assumptions=self.assumptions) for read in reads]
+        return [each.read([next(answers) for _ in each.items]) for each in briefs]
 
 
-def offline_reader(name: ReaderName, home: "Path | None" = None) -> OfflineReader:
+def offline_reader(name: ReaderName) -> OfflineReader:
     if name is ReaderName.COLUMNS:
         return OfflineReader(None)
     if name is ReaderName.KEYWORDS:
@@ -67,10 +63,9 @@ def offline_reader(name: ReaderName, home: "Path | None" = None) -> OfflineReade
         return OfflineReader(keywords.read)
 
     from creditqc.readers import local
-    from creditqc.settings import load_settings
 
-    reader = local.load(home or load_settings().home)
-    return OfflineReader(reader, reader.name, reader.assumptions)
+    reader = local.load()
+    return OfflineReader(reader, reader.name)
 
 
 def prompter(name: ReaderName, policy: Policy) -> "Prompter":

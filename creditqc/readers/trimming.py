@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from creditqc.readers.closing import Closing, closing_date
 from creditqc.readers.keywords import reasons_in
 from creditqc.readers.question import Question
+from creditqc.readers.references import About, about
 
 Span = tuple[int, int]
 
 _THREAD = re.compile(
     r"^(?:[ \t]*>|On .{5,160} wrote:|-+ ?Original Message ?-+|From: .+\n(?:Sent|Date|To): )", re.M
 )
+_BODY = re.compile(r"^(?![A-Za-z-]+:)[ \t]*\S", re.M)
 _PASSAGE = re.compile(r"\S.{0,400}?(?:[.!?](?=\s)|\n\s*\n|\Z)|\S.{0,399}\S*?(?=\s)|\S{1,400}", re.S)
 
 
@@ -30,13 +32,17 @@ def tokens_in(text: str) -> int:
 def own_words_end(question: Question) -> int:
     """Where a quoted thread that adds nothing begins; the text's length if there is none.
 
-    A bare "agreed, see below" leans on its thread, so a thread goes only when the newest message
-    gives a reason by itself, and the thread names no other closing date.
+    A bare "agreed, see below" leans on its thread. So a thread goes only when the newest message
+    gives a reason by itself, and the thread has no other reason, invoice or closing date.
     """
     text = question.text
-    starts = (quoted.start() for quoted in _THREAD.finditer(text) if text[: quoted.start()].strip())
+    # A message's own header block is no thread: some words of a body must come before one.
+    starts = (it.start() for it in _THREAD.finditer(text) if _BODY.search(text, 0, it.start()))
     start = next(starts, None)
-    if start is None or not reasons_in(text[:start]):
+    if start is None or not (own := reasons_in(text[:start])):
+        return len(text)
+    thread = replace(question, text=text[start:])
+    if not reasons_in(thread.text) <= own or about(thread) is not About.THIS:
         return len(text)
     # Words after a quoted part are the writer's own too.
     lines = [line.lstrip() for line in text[start:].splitlines() if line.strip()]

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from pydantic import TypeAdapter
 from sqlalchemy import Engine
@@ -39,17 +38,16 @@ class Arms:
     notes: list[str] = field(default_factory=list)
     own_calls: bool = True  # the run's own arm rests on no other run's reply
 
-    def add_free(self, home: Path) -> None:
+    def add_free(self) -> None:
         self.answers[Arm.MODAL] = [x for each in self.key.memos for x in modal(each.memo)]
         if self.run.reader in FREE:
             self._add_as_run()
-        readers = {ARM_OF[x]: offline_reader(x, home) for x in FREE if x is not self.run.reader}
+        readers = {ARM_OF[x]: offline_reader(x) for x in FREE if x is not self.run.reader}
         readers[Arm.PHRASE_GENERIC] = OfflineReader(keywords.reader(generic.frozen()))
         for arm, reader in readers.items():
             reads = reader.read([(each.memo, NO_RECORDS) for each in self.key.memos])
             pairs = zip(self.key.memos, reads, strict=True)
             self._recheck(arm, [(each, read.readings) for each, read in pairs])
-            self.notes += [f"{arm}: {assumption}" for assumption in reader.assumptions]
 
     def _add_as_run(self) -> None:
         """The run's own arm is what it read at the time, and nothing where it checked nothing."""

@@ -65,7 +65,7 @@ def score_run(
     labels = load_key(db, run, canary=False, own_first=own_first)
     arms = Arms(db, run, labels) if labels else None
     if arms:
-        arms.add_free(settings.home)
+        arms.add_free()
         arms.add_models()
     health = measure_health(db, run.id, {band.metric for band in bands if arm in band.arms})
     canaries = _canaries(db, run)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from itertools import chain
 
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Engine
@@ -40,18 +41,33 @@ def count_credits(
     for entry_id, body in connection.execute(neighbours, values):
         others.append(_CREDIT.validate_json(body))
         entry_of[others[-1].memo] = entry_id
+    showing = _showing(connection, entry_of.values())
     outdated = (
         "delete from findings where entry_id = any(:entries) and invoice_key = any(:invoices)"
     )
-    connection.execute(sql(outdated), {**values, "entries": [entry_of[it.memo] for it in others]})
+    connection.execute(sql(outdated), {**values, "entries": list(chain(*showing.values()))})
 
     for start in range(0, len(new), 5_000):
         insert(connection, "credits", (_row(it, entry_of) for it in new[start : start + 5_000]))
     found = (
-        {**finding_row(entry_of[credit.memo], finding), "invoice_key": credit.invoice_key}
+        {**finding_row(entry_id, finding), "invoice_key": credit.invoice_key}
         for credit, finding in find_across(new + others)
+        for entry_id in showing[entry_of[credit.memo]]
     )
     insert(connection, "findings", found)
+
+
+def _showing(connection: Connection, entry_ids: Iterable[int]) -> dict[int, list[int]]:
+    """For each entry, those of any run that have the same version of its memo. An earlier run can
+    be resumed or exported, and must not show a duplicate as clear."""
+    statement = """
+        select e.entry_id, array_agg(same.entry_id)
+        from entries e
+        join entries same on same.memo_digest = e.memo_digest and not same.canary
+        join runs r on r.run_id = same.run_id and r.kind = 'queue'
+        where e.entry_id = any(:ids) group by e.entry_id
+    """
+    return dict(connection.execute(sql(statement), {"ids": list(entry_ids)}).all())
 
 
 def _row(credit: Credit, entry_of: dict[str, int]) -> dict[str, object]:

@@ -18,7 +18,7 @@ BATCH = 1_000
 _MEMO = TypeAdapter(Memo)
 _STORED = f"""
     select e.entry_id, e.run_id, e.source, e.memo, e.memo_digest, e.error, e.canary, e.receipt_id,
-        m.body::text, {RECORDS_COLUMNS}
+        m.body::text, records_made(), {RECORDS_COLUMNS}
     from entries e left join memos m on m.digest = e.memo_digest
 """
 
@@ -34,6 +34,7 @@ class Stored:
     canary: bool
     receipt_id: str | None
     records: Records
+    records_made: int  # by anyone, about any memo, when this was loaded
 
 
 def memo_digest(memo: Memo) -> str:
@@ -84,17 +85,18 @@ def _stage(
             body = _MEMO.dump_json(memo).decode()
             row |= {"memo_digest": digest(body), "memo_date": memo.memo_date, "void": memo.void}
             row |= {"customer": memo.customer, "currency": memo.currency, "gross": memo.gross}
-            memos.append((row["memo_digest"], memo.id, [x.digest for x in memo.attachments], body))
+            about = {"digest": row["memo_digest"], "memo": memo.id}
+            head = as_json({**about, "attachments": [it.digest for it in memo.attachments]})
+            # The body is JSON already. Quoting it as a string would triple the time to store it.
+            memos.append(f'{head[:-1]},"body":{body}}}')
         rows.append(row)
     connection.execute(sql(_STAGE), {"rows": as_json(rows)})
-    connection.execute(sql(_STORE_MEMOS), {"rows": as_json(memos)})
+    connection.execute(sql(_STORE_MEMOS), {"rows": f"[{','.join(memos)}]"})
 
 
 _STAGE = "insert into arrived select * from json_populate_recordset(null::arrived, :rows)"
 _STORE_MEMOS = """
-    insert into memos
-    select m ->> 0, m ->> 1, array(select jsonb_array_elements_text(m -> 2)), (m ->> 3)::json
-    from jsonb_array_elements(:rows) m
+    insert into memos select * from json_populate_recordset(null::memos, :rows)
     on conflict do nothing
 """
 _IDENTITY = "concat_ws(' ', {0}.memo_digest, {0}.error, {0}.memo)"
@@ -171,6 +173,11 @@ def load_entry(db: Engine, entry_id: int) -> Stored:
     return _stored(row)
 
 
+def wait_for_writer(db: Engine, entry_id: int) -> None:
+    """Let a task that is storing this entry's result finish."""
+    query(db, "select from entries where entry_id = :id for no key update", id=entry_id)
+
+
 def load_entries(db: Engine, ids: Sequence[int]) -> Iterator[Stored]:
     """In the order given. A few at first, for a caller that may stop early."""
     statement = f"{_STORED} join unnest(cast(:ids as bigint[])) with ordinality i (id, n)"
@@ -200,6 +207,18 @@ def entry_ids(db: Engine, run_id: str, *, canary: bool = False) -> list[int]:
     return [found for (found,) in query(db, statement, run_id=run_id, canary=canary)]
 
 
+def still_current(db: Engine, run_id: str) -> list[int]:
+    """The run's entries, less those whose memo has since come back changed."""
+    statement = """
+        select entry_id from entries e
+        where run_id = :run_id and not canary and not withdrawn and (latest or exists (
+            select from entries now where now.latest and now.memo_digest = e.memo_digest
+        ))
+        order by position, entry_id
+    """
+    return [found for (found,) in query(db, statement, run_id=run_id)]
+
+
 def latest_entries(db: Engine, memo: str) -> list[int]:
     """One, unless the memo's last run had two different memos with this id."""
     statement = "select entry_id from entries where memo = :memo and latest order by entry_id"
@@ -215,5 +234,6 @@ def _stored(row: Record) -> Stored:
         digest=row.memo_digest,
         canary=row.canary,
         receipt_id=row.receipt_id,
+        records_made=row.records_made,
         records=records_from(row, memo) if memo else NO_RECORDS,
     )

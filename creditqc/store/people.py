@@ -129,9 +129,10 @@ def finding_exists(db: Engine, finding_id: str) -> bool:
 
 
 def findings_of_kind(db: Engine, run_id: str, kind: Kind) -> list[str]:
+    """Not those on unchecked memos: their lines are unread only until a reader reaches them."""
     statement = """
-        select finding_id from findings join entries using (entry_id)
-        where run_id = :run_id and kind = :kind and not canary and not withdrawn
+        select finding_id from findings join entry_status using (entry_id)
+        where run_id = :run_id and kind = :kind and not canary and status <> 'unchecked'
     """
     return [found for (found,) in query(db, statement, run_id=run_id, kind=kind.value)]
 

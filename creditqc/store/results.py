@@ -31,8 +31,8 @@ class Moved:
     amount_at_issue: Decimal | None
 
 
-def save_result(db: Engine, entry_id: int, result: Result, receipt: Receipt) -> None:
-    """All of a memo's result in one transaction."""
+def save_result(db: Engine, entry_id: int, result: Result, receipt: Receipt, records: int) -> bool:
+    """All of a memo's result in one transaction, unless people have recorded more since."""
     amounts = [line.amount_at_issue for line in result.lines if line.amount_at_issue]
     fields = {
         "receipt_id": receipt.receipt_id,
@@ -45,13 +45,15 @@ def save_result(db: Engine, entry_id: int, result: Result, receipt: Receipt) -> 
         "lines": [_line_row(receipt.receipt_id, line) for line in result.lines],
         "findings": [finding_row(entry_id, finding) for finding in result.findings],
     }
-    query(
+    [(saved,)] = query(
         db,
-        "select record_result(:fields, :receipt, :whole)",
+        "select record_result(:fields, :receipt, :whole, :records)",
+        records=records,
         fields=as_json(fields),
         receipt=_RECEIPT.dump_json(receipt).decode(),
         whole=_RESULT.dump_json(result).decode(),
     )
+    return bool(saved)
 
 
 def _line_row(receipt_id: str, line: LineResult) -> dict[str, object]:

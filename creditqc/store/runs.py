@@ -11,6 +11,7 @@ from creditqc.errors import SetupError
 from creditqc.memo import digest
 from creditqc.policy.load import parse_policy
 from creditqc.policy.terms import Policy
+from creditqc.readers.model.prices import Price
 from creditqc.readers.model.request import Endpoint
 from creditqc.readers.registry import ReaderName
 from creditqc.store.database import as_json, insert, query, sql
@@ -24,6 +25,7 @@ class Run:
     reader: ReaderName
     policy: Policy
     endpoint: Endpoint | None = None  # where the reader calls a model
+    price: Price | None = None
     prompt_hash: str | None = None
     fresh: bool = False
     notices: tuple[str, ...] = ()
@@ -57,14 +59,14 @@ def save_run(connection: Connection, run: Run) -> None:
     insert(connection, "texts", [{"digest": digest(policy.text), "body": policy.text}])
     statement = """
         insert into runs (
-            run_id, kind, reader, model, endpoint, prompt_hash,
+            run_id, kind, reader, model, endpoint, price, prompt_hash,
             policy_id, policy_hash, policy_text, fresh, notices, product_version)
         values (
-            :id, :kind, :reader, :model, :endpoint, :prompt_hash,
+            :id, :kind, :reader, :model, :endpoint, :price, :prompt_hash,
             :policy_id, :policy_hash, :policy_text, :fresh, :notices, :version)
         on conflict (run_id) do update set
-            model = excluded.model, endpoint = excluded.endpoint, notices = excluded.notices,
-            ended_at = null, stopped = null
+            model = excluded.model, endpoint = excluded.endpoint, price = excluded.price,
+            notices = excluded.notices, ended_at = null, stopped = null
     """
     values = {
         "id": run.id,
@@ -72,6 +74,7 @@ def save_run(connection: Connection, run: Run) -> None:
         "reader": run.reader.value,
         "model": run.endpoint and run.endpoint.model,
         "endpoint": run.endpoint and as_json(run.endpoint),
+        "price": run.price and as_json(run.price),
         "prompt_hash": run.prompt_hash,
         "policy_id": policy.id,
         "policy_hash": policy.digest,
@@ -80,6 +83,12 @@ def save_run(connection: Connection, run: Run) -> None:
         "notices": as_json(run.notices),
         "version": VERSION,
     }
+    # Canaries vouch only for the server and model that answered them.
+    elsewhere = """
+        update entries e set withdrawn = true from runs r
+        where e.canary and e.run_id = :id and r.run_id = :id and r.endpoint <> :endpoint
+    """
+    connection.execute(sql(elsewhere), values)
     connection.execute(sql(statement), values)
 
 
@@ -92,6 +101,7 @@ def find_run(db: Engine, run_id: str) -> Run | None:
             reader=ReaderName(row.reader),
             policy=parse_policy(row.body),
             endpoint=row.endpoint and Endpoint(**row.endpoint),
+            price=row.price and Price(**{name: Decimal(it) for name, it in row.price.items()}),
             prompt_hash=row.prompt_hash,
             fresh=row.fresh,
             notices=tuple(row.notices),

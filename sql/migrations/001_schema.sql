@@ -30,6 +30,7 @@ create table runs (
     reader text not null check (reader in ('columns', 'keywords', 'local', 'model', 'model-full')),
     model text,
     endpoint jsonb,  -- server, model and parameters, where the reader calls one
+    price jsonb,  -- dollars a million tokens, as known when the run was last begun
     prompt_hash text,
     policy_id text not null,
     policy_hash text not null,
@@ -259,15 +260,29 @@ begin
     end loop;
 end $$;
 
+-- The default compression would take most of the time that storing a memo does.
+do $$
+begin
+    alter table memos alter body set compression lz4;
+    alter table receipts alter receipt set compression lz4, alter result set compression lz4;
+exception when feature_not_supported then
+    null;  -- a Postgres built without it
+end $$;
+
 
 -- Writes that a task makes ---------------------------------------------------------------------
 -- Each is one round trip and one transaction, and does nothing the second time, so that it can be
 -- sent again after a lost connection.
 
+-- A task notes this when it loads a memo. If it has risen, the task loads the memo again, so that
+-- a mark or a reading recorded meanwhile is not passed over.
+create function records_made() returns bigint language sql stable
+return (select count(*) from marks) + (select count(*) from person_readings);
+
 -- Returns null, or the limit that the call would pass. The rows that hold the running totals are
 -- locked first, so that calls made at the same moment cannot overshoot.
 create function reserve_call(
-    fields jsonb, prefix texts, memo_part texts, daily_cap integer, budget numeric
+    fields jsonb, prefix texts, memo_part texts, records bigint, daily_cap integer, budget numeric
 ) returns text language plpgsql as $$
 declare
     call calls := jsonb_populate_record(null::calls, fields);
@@ -281,7 +296,9 @@ begin
         return null;
     end if;
     select r.committed_usd into committed from runs r where r.run_id = call.run_id for no key update;
-    if made >= daily_cap then
+    if records <> records_made() then
+        return 'outdated';
+    elsif made >= daily_cap then
         return 'daily-cap';
     elsif committed + call.reserved_usd > budget then
         return 'budget';
@@ -311,16 +328,20 @@ begin
     end if;
 end $$;
 
-create function record_result(fields jsonb, receipt jsonb, whole json)
-returns void language plpgsql as $$
+-- Returns false, and stores nothing, if the result is outdated.
+create function record_result(fields jsonb, receipt jsonb, whole json, records bigint)
+returns boolean language plpgsql as $$
 declare
     result results := jsonb_populate_record(null::results, fields);
 begin
-    result.created_at := clock_timestamp();
-    insert into results select result.* on conflict do nothing;
-    if not found then
-        return;
+    perform from entries where entry_id = result.entry_id for no key update;
+    if exists (select from results where receipt_id = result.receipt_id) then
+        return true;
+    elsif records <> records_made() then
+        return false;
     end if;
+    result.created_at := clock_timestamp();
+    insert into results select result.*;
     update entries set receipt_id = result.receipt_id where entry_id = result.entry_id;
     insert into receipts values (result.receipt_id, receipt, whole);
     insert into line_results
@@ -329,6 +350,7 @@ begin
     insert into findings
         select * from jsonb_populate_recordset(null::findings, fields -> 'findings')
         on conflict do nothing;
+    return true;
 end $$;
 
 

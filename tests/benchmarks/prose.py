@@ -11,7 +11,6 @@ from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
-from pathlib import Path
 
 from corpus.prose.labelled import INVOICE, ISSUED, PERIOD, examples
 from creditqc.memo import (
@@ -141,7 +140,7 @@ def main():
     options = parser.parse_args()
     labelled = examples(options.part)
     began = time.perf_counter()
-    read = local.load(Path()) if options.reader == "local" else keywords.read
+    read = local.load() if options.reader == "local" else keywords.read
     loaded = time.perf_counter()
     answers = read([example.question for example in labelled])
     rate = len(labelled) / (time.perf_counter() - loaded)

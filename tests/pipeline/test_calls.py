@@ -83,6 +83,7 @@ def test_calls_in_flight_are_bounded(db, standin):
     ("response", "why"),
     [
         (error(401, f"Incorrect API key provided: {KEY}"), "refused the key"),
+        (error(400, "API key not valid"), "refused the key"),
         (error(404, "no such model"), "does not know the model"),
         (error(429, "insufficient_quota"), "quota"),
         (error(429, retry_after="86400"), "asks for a wait"),

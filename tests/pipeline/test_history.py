@@ -94,3 +94,16 @@ def test_a_run_is_resumed_only_as_it_was_begun_and_by_one_command(db):
         sole_worker(db, "r"),
     ):
         pass
+
+
+def test_checking_an_old_run_again_does_not_bring_back_a_memo_since_changed(db):
+    run(db, [JULY, AUGUST], run_id="old")
+    run(db, [memo(id="JULY", void=True)])
+    again = prepare(db, Order(stored="old"), Settings())
+    assert [it.memo_id for it in again.entries] == ["AUGUST"] and "Left out" in again.run.notices[0]
+
+
+def test_a_resumed_run_sees_a_duplicate_though_another_run_has_since_taken_its_memo(db):
+    run(db, [AUGUST], run_id="first")
+    run(db, [AUGUST], run_id="second")
+    assert [it.status for it in run(db, [JULY, AUGUST], run_id="first")] == ["clear", "review"]

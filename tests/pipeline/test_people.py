@@ -8,13 +8,15 @@ import pytest
 from creditqc.errors import SetupError
 from creditqc.memo import Attachment, Entry, Reason
 from creditqc.pipeline.people import record_mark, record_reading
+from creditqc.policy.result import Kind
 from creditqc.readers.records import Mark
 from creditqc.readers.registry import ReaderName
 from creditqc.store.database import query
-from creditqc.store.people import Signature, add_dismissals
+from creditqc.store.people import Signature, add_dismissals, findings_of_kind
 from creditqc.store.results import load_receipt
 from tests.memos import OVERBILLED, as_packet, kinds, line, memo
 from tests.runs import model_settings, run
+from tests.standin import answers_rightly, error
 
 SIGNED = Signature("A Controller", "Looked at the order")
 SECRET = "Dr Q's clinic was billed in error for seats never ordered."
@@ -103,13 +105,13 @@ def test_a_private_attachment_that_was_never_read_is_unread(db):
 
 
 @pytest.mark.parametrize("reader", ReaderName)
-def test_every_result_from_every_reader_has_a_receipt(db, standin, reader, home):
+def test_every_result_from_every_reader_has_a_receipt(db, standin, reader):
     entries = [
         as_packet(memo()),
         memo(id="V", void=True),
         Entry("bad.txt", None, error="bad.txt:1: no"),
     ]
-    for result in run(db, entries, reader, settings=model_settings(standin, home=home)):
+    for result in run(db, entries, reader, settings=model_settings(standin)):
         receipt = load_receipt(db, result.receipt_id)
         assert (receipt.policy.id, receipt.policy.reader) == ("CREDITQC-2026", reader)
 
@@ -145,3 +147,31 @@ def test_the_receipt_records_a_verdict_that_the_recheck_overruled(db, standin):
     )
     [conflict] = load_receipt(db, result.receipt_id).conflicts
     assert (conflict.one, conflict.other) == ("model TIES", "recheck AMOUNT-NOT-RECOMPUTED")
+
+
+def marks_during_the_first_call(db, mark, response):
+    def behave(request, attempt):
+        if not query(db, "select from marks"):
+            record_mark(db, "CM-1", "EV-1", mark, SIGNED)
+            return response or answers_rightly(request)
+        return answers_rightly(request)
+
+    return behave
+
+
+def test_a_mark_made_while_the_memo_is_being_read_is_not_lost(db, standin):
+    standin.behave = marks_during_the_first_call(db, Mark.WRONG, None)
+    [result] = run(db, [memo()], "model", settings=model_settings(standin))
+    assert result.lines[0].verdict == "EVIDENCE-MISSING"
+
+
+def test_a_retry_does_not_send_what_has_just_been_marked_private(db, standin):
+    standin.behave = marks_during_the_first_call(db, Mark.PRIVATE, error(503))
+    [result] = run(db, [memo(text=SECRET)], "model", settings=model_settings(standin))
+    assert (len(standin.requests), result.status) == (1, "review")
+
+
+def test_dismissing_a_runs_findings_leaves_those_of_unchecked_memos(db, standin):
+    standin.behave = lambda *_: error(401)
+    [result] = run(db, [memo()], "model", "r", model_settings(standin))
+    assert kinds(result) == [("unread", 1)] and findings_of_kind(db, "r", Kind.UNREAD) == []

@@ -3,7 +3,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
-from pathlib import Path
 
 import pytest
 
@@ -31,7 +30,7 @@ SMALL_PRINT = (
 
 @pytest.fixture(scope="module")
 def read():
-    return local.load(Path("unused"))
+    return local.load()
 
 
 def test_a_reading_quotes_the_attachments_own_words(read):
@@ -127,7 +126,7 @@ def test_an_answer_depends_on_neither_its_batch_nor_its_thread(read):
 
 
 def test_loading_prints_nothing_and_writes_nothing(tmp_path):
-    code = "import pathlib, creditqc.readers.local as local; local.load(pathlib.Path())"
+    code = "import creditqc.readers.local as local; local.load()"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert not list(tmp_path.iterdir())

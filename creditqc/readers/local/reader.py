@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -53,8 +54,6 @@ class Weighed:
 
 class LocalReader:
     """Call it with questions, from any thread. The same question always gets the same answer."""
-
-    assumptions: tuple[str, ...] = ()  # the weights ship in the wheel, so nothing falls back
 
     def __init__(self, folder: Path = WEIGHTS) -> None:
         network, pieces, grams = paths = [folder / name for name in FILES]
@@ -148,3 +147,9 @@ def _role(chance: float, by_rule: Role) -> Role:
     if 1 - chance >= (OVERRULES if by_rule is Role.CLOSES else CLOSES):
         return Role.OTHER
     return Role.UNKNOWN
+
+
+@cache
+def load() -> LocalReader:
+    """The reader whose weights ship in the wheel."""
+    return LocalReader()

@@ -16,8 +16,8 @@ from tenacity import (
 )
 
 from creditqc.readers.model.answers import Answer, first_usable, read_answers
-from creditqc.readers.model.dialect import Dialect
-from creditqc.readers.model.faults import Failed, Stopped
+from creditqc.readers.model.dialect import REASONING_ALLOWANCE, Dialect
+from creditqc.readers.model.faults import Failed, Outdated, Stopped
 from creditqc.readers.model.log import Call, CallLog, Refusal, Reply
 from creditqc.readers.model.pacing import Pacer
 from creditqc.readers.model.prices import Price
@@ -85,7 +85,9 @@ class Caller:
                 await log.reject(reply, why := str(unusable))
             if not last_chance:
                 notify(f"Asking once more: {why}.")
-                request = replace(request, ceiling=2 * request.ceiling)
+                reasoned = reply.usage and reply.usage.reasoning  # whatever it was asked
+                more = REASONING_ALLOWANCE if reasoned else request.ceiling
+                request = replace(request, ceiling=request.ceiling + more)
         raise Failed(f"asked twice, and {why}")
 
     def stop(self, why: str) -> None:
@@ -193,6 +195,8 @@ class Caller:
             if refusal is None:
                 return
             self._in_flight -= 1
+            if refusal is Refusal.OUTDATED:
+                raise Outdated
             if refusal is Refusal.BUDGET and (others or self._in_flight):
                 # Calls in flight hold their worst case, and will give most of it back.
                 async with self._reserving:

@@ -33,8 +33,8 @@ class Dialect:
         )
 
     def ceiling(self, request: Request) -> int:
-        asked_to_reason = self.endpoint.reasoning_effort not in ("none", "minimal")
-        return request.ceiling + REASONING_ALLOWANCE * asked_to_reason
+        efforts = {self.endpoint.reasoning_effort, self.reasoning_effort or "none"}
+        return request.ceiling + (0 if efforts <= {"none", "minimal"} else REASONING_ALLOWANCE)
 
     def parameters(self, request: Request) -> Json:
         """All that is sent but the messages and the schema."""
@@ -79,9 +79,9 @@ class Dialect:
 
         options = []
         if self.reasoning_effort is not None:
-            least = (
-                "minimal" if self.reasoning_effort == "none" and "minimal" in complaint else None
-            )
+            # A model that cannot stop reasoning lists the efforts that it does take.
+            offered = (it for it in ("minimal", "low") if re.search(rf"\b{it}\b", complaint))
+            least = next(offered, None) if self.reasoning_effort == "none" else None
             without = less(f"reasoning_effort={self.reasoning_effort}")
             options.append(("reasoning", replace(without, reasoning_effort=least)))
         if self.format is not None:

@@ -1,4 +1,4 @@
-"""The two ways in which a model can fail to read a memo."""
+"""Why a memo's requests can end with no reading."""
 
 
 class Failed(Exception):
@@ -15,3 +15,7 @@ class Stopped(Exception):
     @property
     def error(self) -> str:
         return f"the run stopped before this memo was read: {self}"
+
+
+class Outdated(Exception):
+    """A person has recorded something since the requests were planned. Plan them again."""

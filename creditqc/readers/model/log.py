@@ -13,6 +13,7 @@ from creditqc.readers.model.request import Json, Request
 class Refusal(StrEnum):
     DAILY_CAP = "daily-cap"
     BUDGET = "budget"
+    OUTDATED = "outdated"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -13,6 +13,7 @@ import openai
 
 from creditqc.readers.model.request import Json
 
+_NO_KEY = re.compile(rb"(?:invalid|incorrect|valid).api.key|api.key.(?:not.valid|invalid)", re.I)
 _NO_QUOTA = re.compile(rb"insufficient_quota|billing_hard_limit|credit balance is too low", re.I)
 _NO_MODEL = re.compile(
     rb"model_not_found|(?:unknown|invalid|no such) model|model \S+ (?:does not exist|not found)",
@@ -32,7 +33,7 @@ class Outcome:
         """Why no other call can succeed either, if that is so."""
         if self.fault is None:
             return None
-        if self.status in (401, 403):
+        if self.status in (401, 403) or (self.status == 400 and _NO_KEY.search(self.body)):
             return f"the server refused the key (HTTP {self.status}); check OPENAI_API_KEY"
         if self.status == 402 or _NO_QUOTA.search(self.body):
             return "the provider's quota is used up"

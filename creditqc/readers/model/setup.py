@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 
 from creditqc.errors import SetupError
-from creditqc.readers.model.prices import Price, price_of
+from creditqc.readers.model.prices import Price
 from creditqc.readers.model.request import Endpoint, server_name
 from creditqc.settings import Settings
 
@@ -31,15 +31,12 @@ def endpoint_of(settings: Settings) -> Endpoint:
     )
 
 
-def ready_to_call(settings: Settings) -> tuple[Endpoint, Price | None]:
+def refuse_unless_ready(endpoint: Endpoint, price: Price | None, settings: Settings) -> None:
     """Refuses what would otherwise fail, or spend without a bound, once calls had begun."""
-    endpoint = endpoint_of(settings)
     if not settings.api_key and urlsplit(endpoint.server).hostname == "api.openai.com":
         raise SetupError("Set OPENAI_API_KEY, or point OPENAI_BASE_URL at your own server.")
-    price = price_of(endpoint.model, settings.rates)
     if price is None and settings.budget_usd is not None:
         raise SetupError(
             f"CREDITQC_BUDGET_USD cannot be kept, since {endpoint.model} has no known price. "
             "Give it one in a rate card, named by CREDITQC_RATES."
         )
-    return endpoint, price

@@ -12,8 +12,8 @@ from pathlib import Path
 from creditqc.memo import Memo, Reason, digest
 from creditqc.policy.reading import Channel, Reading, Unsure
 from creditqc.readers.brief import Item, brief
-from creditqc.readers.closing import Closing, closing_date
-from creditqc.readers.dates import resolve
+from creditqc.readers.closing import Closing, Role, closing_date, roles
+from creditqc.readers.dates import mentions, resolve
 from creditqc.readers.model.replies import entries_by_line, two_readings
 from creditqc.readers.model.request import (
     INTEGER,
@@ -138,11 +138,22 @@ def _doubt(day: date | None, date_quote: str, question: Question) -> str | None:
         return "it seems to be about another invoice, though the model gives a reason"
     closing = closing_date(question)
     if not isinstance(closing, Closing):
-        return None if day else closing.why
+        return closing.why if day is None or _closes_outside_too(day, question) else None
     outside = closing.day and not (question.period and closing.day in question.period)
     if closing.day != day and closing.day and (outside or not day):
         return f"it seems to close the period on {closing.day}, which the model does not give"
     return None
+
+
+def _closes_outside_too(day: date, question: Question) -> bool:
+    """Whether the model chose a day inside the period, where code sees it close on another."""
+    period, found = question.period, mentions(question)
+    closers = (
+        it for it, role in zip(found, roles(question, found), strict=True) if role is Role.CLOSES
+    )
+    return bool(
+        period and day in period and any(not it.day or it.day not in period for it in closers)
+    )
 
 
 def _locate(quote: object, text: str) -> str:

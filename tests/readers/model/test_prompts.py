@@ -124,3 +124,20 @@ def test_a_ledgers_memo_is_written_out_for_the_full_prompt():
         "CREDIT MEMO LINES"
         in FullPrompter(load_policy()).plan(it, NO_RECORDS).requests[0].memo_part
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Subject: billed in error\nFrom: a@example.com\nTo: b@example.com\n\nNothing was wrong.",
+        "They were billed in error.\n\n> This is for invoice INV-99999 only.",
+        "They were billed in error.\n\n> No, this is purely goodwill.",
+    ],
+)
+def test_a_body_or_a_thread_that_adds_something_is_not_left_out(text):
+    assert json.loads(plan(memo(text=text)).requests[0].memo_part)[0]["attachment"] == text
+
+
+def test_the_model_cannot_pick_the_inside_one_of_two_closing_dates():
+    text = "The packs' carton came back on 2026-06-30. The rest came back on 2026-07-09."
+    assert isinstance(read(text, period_end="2026-06-30", date_quote="2026-06-30"), Unsure)
