@@ -9,21 +9,23 @@ import threading
 import uuid
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, suppress
 from typing import Any
 
 from prefect import State
-from prefect.states import Crashed
+from prefect.states import Crashed, Failed
 from prefect_dask.task_runners import DaskTaskRunner
 from sqlalchemy import Engine
 
 from creditqc.errors import SetupError
-from creditqc.flows.tasks import FanOut, check_memo
+from creditqc.flows.tasks import STOPPED, FanOut, check_memo
 from creditqc.pipeline.checker import Checker, Done
 from creditqc.services.postgres import database
 from creditqc.settings import Settings, load_settings
 from creditqc.store.database import open_database
 from creditqc.store.runs import Run, load_run
+
+LOOK_EVERY = 10  # seconds
 
 _checkers: dict[str, tuple[asyncio.AbstractEventLoop, Checker, ExitStack]] = {}
 _opening = threading.Lock()
@@ -93,37 +95,38 @@ async def on_cluster(db: Engine, run: Run, settings: Settings) -> AsyncIterator[
             client: Any = runner.client  # Dask's client is not typed
         except (OSError, ValueError):
             raise SetupError("No Dask scheduler answers at CREDITQC_DASK_ADDRESS.") from None
-        # One that joins later would take a share that is not there to be had.
-        workers = list(client.nthreads())
+        workers = len(client.nthreads())
         if not workers:
             raise SetupError("The Dask cluster at CREDITQC_DASK_ADDRESS has no workers.")
         url = None if settings.database_url else db.url.render_as_string()
-        remote = Remote(run.id, share_of(settings, len(workers)), url, len(workers))
+        remote = Remote(run.id, share_of(settings, workers), url, workers)
 
         async def start(memo: str, entry_id: int) -> State[Any]:
             parameters = {"memo": memo, "entry_id": entry_id, "checker": remote}
-            future = client.submit(
-                check_memo, parameters=parameters, return_type="state", workers=workers
-            )
-            while not future.done():
-                if await asyncio.get_running_loop().run_in_executor(waiting, _ended, future):
-                    break
-                if not set(workers) & set(client.nthreads()):
-                    fan.stopped = fan.stopped or "every Dask worker that it began with has gone"
-                    future.cancel()
-            state = future.result() if future.status == "finished" else None
-            return state or Crashed(message="The task was lost with its worker.")
+            future = runner.submit(check_memo, parameters).wrapped_future
+            loop, state = asyncio.get_running_loop(), None
+            while state is None:
+                state = await loop.run_in_executor(waiting, _state_of, future, client)
+            return state
 
-        fan = FanOut(start, width)
         try:
-            yield fan
+            yield FanOut(start, width)
         finally:
-            client.run(remote.close, on_error="ignore")
+            with suppress(OSError):
+                client.run(remote.close, on_error="ignore", callback_timeout=LOOK_EVERY)
 
 
-def _ended(future: Any) -> bool:
+def _state_of(future: Any, client: Any) -> State[Any] | None:
+    """None while it is worth waiting. Dask would wait for good on a cluster that has gone."""
     try:
-        future.exception(timeout=5)
+        state: State[Any] = future.result(timeout=LOOK_EVERY)
     except TimeoutError:
-        return False
-    return True
+        with suppress(OSError):
+            client.wait_for_workers(1, timeout=LOOK_EVERY)
+            return None
+    except Exception as error:  # such as a task that has outlived several workers
+        if client.status == "running":
+            return Crashed(message=f"Dask could not run the task ({type(error).__name__}).")
+    else:
+        return state
+    return Failed(name=STOPPED, message="the Dask cluster has no workers left")

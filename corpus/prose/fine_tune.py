@@ -122,6 +122,6 @@ def _loss(network: Network, pieces: Pieces, batch: Sequence[Lesson]) -> torch.Te
     labels = [label for each in batch for label in each.closes]
     known = [n for n, label in enumerate(labels) if label is not None]
     scores = closes[ids == pieces.date][known]
-    wanted = torch.tensor([float(labels[n]) for n in known])
+    wanted = torch.tensor([float(label) for label in labels if label is not None])
     missed = nn.functional.binary_cross_entropy_with_logits(scores, wanted, reduction="sum")
     return loss + missed / len(batch)

@@ -69,7 +69,6 @@ create trigger relist_removed after delete on findings
     referencing old table as changed execute function relist_changed();
 create trigger relist after insert on dismissals
     referencing new table as changed execute function relist_changed();
-select relist(entry_id) from entries;
 
 create index on entries (listed_as, currency, at_stake desc, entry_id)
     include (gross, issue_over, issue_under) where latest;

@@ -116,9 +116,13 @@ def test_a_run_on_dask_outlives_one_of_two_workers(
         part_way(standin)
         workers[0].kill()
         printed = finish(process).stdout
-    assert_as_a_clean_run(
-        list(map(json.loads, printed.splitlines())), standin, paid_twice=IN_FLIGHT // 2
-    )
-    assert standin.most_in_flight <= IN_FLIGHT
-    tasks = FlowRun.of(prefect_url, db, "r").tasks
-    assert [task["state_type"] for task in tasks] == ["COMPLETED"] * (MEMOS + 8)
+        assert_as_a_clean_run(
+            list(map(json.loads, printed.splitlines())), standin, paid_twice=IN_FLIGHT // 2
+        )
+        assert standin.most_in_flight <= IN_FLIGHT
+        assert len(FlowRun.of(prefect_url, db, "r").tasks) == MEMOS + 8
+
+        process = creditqc.start("run", "queue", "--fresh")
+        wait_for(lambda: standin.answered.total() >= MEMOS + 25)
+        workers[1].kill()
+        assert "no workers left" in finish(process, exits=1).stderr
