@@ -12,7 +12,7 @@ demo: install  ## The same through a stand-in model server that throttles and fa
 	@$(BIN)/python -m tests.demo
 
 test: .venv/.dev  ## Run the tests
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 # mypy and import-linter cannot follow setuptools' package-dir, so they get the wheel's layout.
 lint: .venv/.dev  ## ruff, mypy and import-linter

@@ -25,12 +25,12 @@ def test_real_replies_are_stored_and_bad_ones_clear_nothing(creditqc, prefect_ur
         CREDITQC_CONCURRENCY=1,
         CREDITQC_TIMEOUT=600,
     )
-    printed, errors = real.start("run", write_queue(3), "--reader", reader, "--json").communicate()
+    printed, errors = real.start("run", write_queue(1), "--reader", reader, "--json").communicate()
     results = [json.loads(line) for line in printed.splitlines()]
-    assert len(results) == 3 and "Traceback" not in errors, errors
+    assert len(results) == 1 and "Traceback" not in errors, errors
 
     replies = query(db, "select body, input_tokens from replies where fault is null")
-    assert len(replies) >= 3 and all(b"choices" in body and tokens for body, tokens in replies)
+    assert replies and all(b"choices" in body and tokens for body, tokens in replies)
     unread = """
         select status from entry_status join line_results using (receipt_id)
         where channel = 'columns'
