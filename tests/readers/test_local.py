@@ -137,3 +137,10 @@ def test_no_test_attachment_was_trained_or_tuned_on():
     unseen = {example.text for example in examples("test") if example.kind != "foreign"}
     assert len(unseen) >= 180
     assert not seen & unseen
+
+
+def test_loading_it_starts_no_telemetry(tmp_path):
+    """ONNX Runtime's telemetry would leave a device id under the home."""
+    code = "import creditqc.readers.local as local; local.load()"
+    subprocess.run([sys.executable, "-c", code], env={"HOME": str(tmp_path)}, check=True)
+    assert not list(tmp_path.iterdir())

@@ -1,12 +1,12 @@
 """Runs the fine-tuned encoder, which is shipped as 8-bit ONNX, on one passage."""
 
 import json
+import os
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from creditqc.readers.local.passages import Passage, Sentence
@@ -22,10 +22,13 @@ class Opinion:
 
 class Encoder:
     def __init__(self, network: Path, pieces: Path) -> None:
+        # ONNX Runtime reports its use to Microsoft, unless this is set before it is imported.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = (
-            1  # passages are short, so threads are better spent on several
-        )
+        # Passages are short, so threads are better spent on several at once.
+        options.intra_op_num_threads = 1
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
         self._pieces = Pieces(json.loads(pieces.read_bytes()))
