@@ -27,12 +27,15 @@ from creditqc.store.runs import Run, load_run
 
 LOOK_EVERY = 10  # seconds
 
-_checkers: dict[str, tuple[Checker, ExitStack]] = {}
+_checkers: dict[str, tuple[asyncio.AbstractEventLoop, Checker, ExitStack]] = {}
 _opening = threading.Lock()
 
 
 class Remote:
-    """Travels with each task, and finds the one Checker that the worker's threads share."""
+    """Travels with each task, and finds the one Checker that the worker's threads share.
+
+    Dask gives each task an event loop of its own, so the Checker lives on another, for good.
+    """
 
     def __init__(
         self, run_id: str, share: Settings, embedded_url: str | None, workers: int
@@ -42,12 +45,14 @@ class Remote:
 
     async def check(self, entry_id: int, notify: Callable[[str], None]) -> Done:
         try:
-            checker = self._opened()
+            loop, checker, _ = self._opened()
         except SetupError as error:
             return Done(str(error), f"a Dask worker is not set up: {error}")
-        return await checker.check(entry_id, notify)
+        return await asyncio.wrap_future(
+            asyncio.run_coroutine_threadsafe(checker.check(entry_id, notify), loop)
+        )
 
-    def _opened(self) -> Checker:
+    def _opened(self) -> tuple[asyncio.AbstractEventLoop, Checker, ExitStack]:
         with _opening, ExitStack() as stack:
             if self._id not in _checkers:
                 own = load_settings()
@@ -57,13 +62,17 @@ class Remote:
                 stack.callback(db.dispose)
                 settings = self._share.model_copy(update={"api_key": own.api_key})
                 checker = Checker(db, load_run(db, self._run_id), settings, self._workers)
-                stack.callback(checker.close)
-                _checkers[self._id] = checker, stack.pop_all()
-            return _checkers[self._id][0]
+                loop = asyncio.new_event_loop()
+                threading.Thread(target=loop.run_forever, daemon=True).start()
+                _checkers[self._id] = loop, checker, stack.pop_all()
+            return _checkers[self._id]
 
     def close(self) -> None:
         if opened := _checkers.pop(self._id, None):
-            opened[1].close()
+            loop, checker, stack = opened
+            with stack:
+                asyncio.run_coroutine_threadsafe(checker.close(), loop).result()
+                loop.call_soon_threadsafe(loop.stop)
 
 
 def share_of(settings: Settings, workers: int) -> Settings:

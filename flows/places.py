@@ -40,4 +40,4 @@ async def _here(db: Engine, run: Run, settings: Settings) -> AsyncIterator[FanOu
     try:
         yield FanOut(start, 2 * settings.concurrency if run.endpoint else OFFLINE_WIDTH)
     finally:
-        checker.close()
+        await checker.close()

@@ -71,8 +71,8 @@ async def _check_pending(db: Engine, run: Run, settings: Settings) -> tuple[int,
     and why the run stopped early, if it did."""
     # A line for each task that ends well would bury the retries, and cost a tenth of the CPU.
     logging.getLogger("prefect.task_runs").setLevel(logging.WARNING)
-    # A call slot is held while the checker's thread waits for its turn, 5 ms by default.
-    sys.setswitchinterval(0.001)
+    # A call slot is held while its thread waits for the interpreter, which is 5 ms by default.
+    sys.setswitchinterval(0.0005)
     await recording.close_abandoned(run.flow_run_url)
     link_flow_run(db, run.id, flow_run.ui_url)
     earlier = await recording.task_runs_ended() if flow_run.run_count > 1 else 0

@@ -28,7 +28,7 @@ def run(db, memos, reader="keywords", run_id=None, settings=None, notify=lambda 
             waiting = pending(db, begun.id)
             return await asyncio.gather(*(checker.check(entry, notify) for entry, _ in waiting))
         finally:
-            checker.close()
+            await checker.close()
 
     stopped = next((done.stopped for done in asyncio.run(check_all()) if done.stopped), None)
     if stopped:

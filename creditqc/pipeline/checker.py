@@ -1,7 +1,6 @@
 """Check a run's stored entries one by one. A process has one Checker, which its tasks share."""
 
 import asyncio
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -32,9 +31,6 @@ class Done:
 
 
 class Checker:
-    """It works on an event loop of its own. On the tasks' loop, each step of a call would queue
-    behind Prefect's bookkeeping while it held a slot. On Dask, each task has its own."""
-
     def __init__(self, db: Engine, run: Run, settings: Settings, sharers: int = 1) -> None:
         """`sharers` is how many processes share the calls that were made in the last minute."""
         self._db, self._run, self._settings = db, run, settings
@@ -50,15 +46,8 @@ class Checker:
         else:
             self._reader = offline_reader(run.reader)
             self._model = self._reader.model
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
 
     async def check(self, entry_id: int, notify: Callable[[str], None]) -> Done:
-        work = self._check_until_current(entry_id, notify)
-        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
-
-    async def _check_until_current(self, entry_id: int, notify: Callable[[str], None]) -> Done:
         while True:
             try:
                 return await self._check(entry_id, notify)
@@ -96,17 +85,7 @@ class Checker:
         )
         return await self._reader.read(self._prompter.plan(memo, stored.records), log, notify)
 
-    def close(self) -> None:
-        asyncio.run_coroutine_threadsafe(self._wind_down(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
-
-    async def _wind_down(self) -> None:
-        unfinished = asyncio.all_tasks() - {asyncio.current_task()}
-        for task in unfinished:
-            task.cancel()
-        await asyncio.gather(*unfinished, return_exceptions=True)
+    async def close(self) -> None:
         if not isinstance(self._reader, OfflineReader):
             await self._reader.close()
 

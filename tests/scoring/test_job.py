@@ -209,7 +209,7 @@ async def ask_canaries(db, settings):
     checker = Checker(db, load_run(db, "r"), settings)
     for entry_id, _ in pending(db, "r", canary=True):
         await checker.check(entry_id, print)
-    checker.close()
+    await checker.close()
 
 
 @pytest.mark.parametrize("reader", ["model", "model-full"])
