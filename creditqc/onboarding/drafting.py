@@ -76,7 +76,7 @@ def draft(folder: Path) -> Drafts:
         elif sheets and not has_others:
             raise SetupError(
                 f"{folder}: the credits cannot be told from the invoices. Export both, in files "
-                "with those words in their names, or write a mapping as docs/ledgers.md shows."
+                "with those words in their names, or write a mapping as docs/mappings.md shows."
             )
         queue, codes = _read(folder, mapping, sheets, default.reasons)
         mapping.words["status"] = dict(_statuses(_memos(queue)))

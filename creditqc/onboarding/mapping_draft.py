@@ -11,7 +11,7 @@ from creditqc.importers.values.words import heading
 from creditqc.onboarding.columns import ColumnGuess, Columns
 
 _OPENING = """\
-# Drafted by `creditqc init`. docs/ledgers.md explains every key.
+# Drafted by `creditqc init`. docs/mappings.md explains every key.
 """
 _UNCONFIRMED = """\
 # Check each line that is marked `guess`, then set this to true. Until then no memo is clear.

@@ -13,7 +13,7 @@ from tests.policy.sales import ROUNDINGS, Amounts, Sale
 
 SALES = int(os.environ.get("CREDITQC_TEST_SALES", "100"))  # raise it for a longer search
 
-# The cells whose being empty says something, as docs/policy.md lists them.
+# The cells whose being empty says something, as docs/ledgers.md lists them.
 MEANS_NONE = {"invoices": set(), "credits": {"invoice", "invoice_line", "quantity", "memo_date"}}
 
 
