@@ -29,10 +29,12 @@ class Role(Enum):
 
 def closing_date(question: Question) -> Closing | Unsure:
     found = mentions(question)
-    return settle(question, found, roles(question, found))
+    return _settle(question, found, _roles(question, found))
 
 
-def settle(question: Question, found: Sequence[Mention], cast: Sequence[Role]) -> Closing | Unsure:
+def _settle(
+    question: Question, found: Sequence[Mention], roles: Sequence[Role]
+) -> Closing | Unsure:
     """The closing date, given each mention's role.
 
     A date of unknown role is let by only where it cannot change the verdict. Even one inside the
@@ -45,8 +47,8 @@ def settle(question: Question, found: Sequence[Mention], cast: Sequence[Role]) -
     def inside(mention: Mention) -> bool:
         return bool(question.period and mention.day and mention.day in question.period)
 
-    closers = [dated for dated, role in zip(found, cast, strict=True) if role is Role.CLOSES]
-    doubted = [dated for dated, role in zip(found, cast, strict=True) if role is Role.UNKNOWN]
+    closers = [dated for dated, role in zip(found, roles, strict=True) if role is Role.CLOSES]
+    doubted = [dated for dated, role in zip(found, roles, strict=True) if role is Role.UNKNOWN]
     if all(inside(dated) for dated in found if not dated.vague):
         # "Arrived on Tuesday" names no day, unless the text is itself dated outside the period.
         closers = [dated for dated in closers if not _UNDATED.fullmatch(words(dated))]
@@ -65,21 +67,21 @@ def settle(question: Question, found: Sequence[Mention], cast: Sequence[Role]) -
     for rival in rivals:
         if not (inside(last) and inside(rival)):
             return Unsure(f'either "{words(last)}" or "{words(rival)}" may close the period')
-    return Closing(last.day, (last.start, last.end))
+    return Closing(last.day, last.span)
 
 
-def roles(question: Question, found: Sequence[Mention]) -> list[Role]:
+def _roles(question: Question, found: Sequence[Mention]) -> list[Role]:
     """Each date's role, as the words around it give it."""
-    cast = list(_by_context(question.text, found))
-    if Role.CLOSES in cast:
-        return cast
+    roles = list(_by_context(question.text, found))
+    if Role.CLOSES in roles:
+        return roles
     # "Down on 3 July, and restored two hours later": the start is the only clue to the end.
     recovered = _RECOVERED.search(question.text)
     for n, dated in enumerate(found):
         late = question.period and dated.day and dated.day > question.period.end
-        if cast[n] is Role.OPENS and (recovered or late) and not dated.vague:
-            cast[n] = Role.UNKNOWN
-    return cast
+        if roles[n] is Role.OPENS and (recovered or late) and not dated.vague:
+            roles[n] = Role.UNKNOWN
+    return roles
 
 
 def _by_context(text: str, found: Sequence[Mention]) -> Iterator[Role]:

@@ -26,6 +26,22 @@ def undercharge_in(text: str) -> Span | None:
     return None
 
 
+def owed_to_us_in(text: str) -> Span | None:
+    """Words that often tell of an undercharge. They are too loose to overrule a large model."""
+    found = _OWED_TO_US.search(flatten(text))
+    return found.span() if found else None
+
+
+def hold_in(text: str) -> Span | None:
+    """Words that may hold the credit back. These, too, are for the local reader alone."""
+    found = _HELD_BACK.search(flatten(text))
+    return found.span() if found else None
+
+
+def tells_of_an_overcharge(text: str) -> bool:
+    return bool(_OVERCHARGED.search(flatten(text)))
+
+
 def may_object(text: str) -> bool:
     """Whether a short note has any word that could be an objection. It errs towards yes."""
     flat = flatten(text)
@@ -97,6 +113,20 @@ _UNDERCHARGED = re.compile(
     r"|top-up) invoice"
     r"|(?:\w+n't|not)(?: been)? (?:billed|charged|invoiced)(?: for)?(?: them)? yet"
     r"|not yet (?:been )?(?:billed|charged|invoiced)|only been (?:billed|charged|invoiced) for)\b"
+)
+_OWED_TO_US = re.compile(
+    r"(?i)\b(?:short[- ]?(?:billed|charged|invoiced)|owes? us|(?:to|must|will) pay us|debit note"
+    r"|(?:failed|forgot|omitted) to (?:bill|charge|invoice)|unbilled|under-?(?:stated|priced|paid)"
+    r"|(?:left|missed) off the (?:invoice|bill)|(?:additional|further|catch-up) (?:invoice|bill)"
+    r"|(?:bill|invoice|charge|collect|recover) (?:them )?(?:for )?the (?:extra|difference|shortfall"
+    r"|balance|rest|other)|back-?bill\w*|(?:never|not|\w+n't) (?:been )?(?:billed|invoiced) for)\b"
+)
+_OVERCHARGED = re.compile(
+    r"(?i)\bover-?(?:billed|charged|invoiced)\b|\b(?:billed|charged|invoiced) (?:twice|in error)\b"
+)
+_HELD_BACK = re.compile(
+    r"(?i)\b(?:hold (?:this|that|it|off|fire|the credit)|(?:credit|this|it) (?:is )?on hold"
+    r"|(?:not|\w+n't) (?:process|post|raise|release|issue|action) (?:it|this|that|the credit))\b"
 )
 _BILLED_AND_USED = re.compile(
     r"(?i)\b(?:billed|charged|invoiced)(?: them| for| only)* (?P<billed>\d{1,6})\b[^.;\d]{0,50}?"

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 
 from creditqc.domain.memo import Period
 from creditqc.readers import spellings
-from creditqc.readers.question import Question
+from creditqc.readers.question import Question, Span
 from creditqc.readers.spellings import CARDINAL, COUNT, MONTH, ORDINAL, WEEKDAY, YEAR, number
 
 
@@ -20,6 +20,10 @@ class Mention:
     end: int
     day: date | None  # None: ambiguous, impossible or vague
     vague: bool = False  # "in July", "last week": words that were never meant as one day
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
 
 @lru_cache(maxsize=32)  # the reader and each check on its answer all ask
@@ -52,16 +56,6 @@ def _range_end(text: str, first: re.Match[str], day: date) -> Mention | None:
     except ValueError:
         return Mention(*last.span("d"), None)
     return Mention(*last.span("d"), end if end.day > day.day else None)
-
-
-def resolve(quote: str, question: Question) -> date | None:
-    """The one day that a short quote names. For a range, its end."""
-    asked = Question(text=quote, invoice="", issued=question.issued, period=question.period)
-    found = [mention for mention in mentions(asked) if not mention.vague]
-    if len(found) == 2 and is_range(flatten(quote), *found):
-        return found[1].day
-    days = {mention.day for mention in found}
-    return days.pop() if len(days) == 1 else None
 
 
 def is_range(text: str, first: Mention, second: Mention) -> bool:

@@ -1,12 +1,11 @@
 """Tells whether a text is about the memo's customer, or plainly about another."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from creditqc.domain.claims import Claim, Field
 from creditqc.readers.question import Question, Span
-from creditqc.readers.spellings import CARDINAL, MONTH, WEEKDAY
+from creditqc.readers.spellings import CARDINAL, MONTH, WEEKDAY, unaccented
 
 
 def customer_named(question: Question) -> Claim | None:
@@ -70,9 +69,8 @@ def is_mentioned(customer: str, text: str) -> bool:
 
 
 def _words(name: str) -> list[str]:
-    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
-    words = re.findall(r"\w+", re.sub(r"\b(\w)\.(?=\w\b)", r"\1", plain))
-    return [word for word in words if not re.fullmatch(f"(?i:{_LEGAL_FORM})|the|and|of", word)]
+    words = re.findall(r"\w+", re.sub(r"\b(\w)\.(?=\w\b)", r"\1", unaccented(name)))
+    return [word for word in words if not _SAYS_NOTHING.fullmatch(word)]
 
 
 def _buyers(text: str) -> Iterator[re.Match[str]]:
@@ -94,6 +92,7 @@ _LEGAL_FORM = (
     r"Ltd|Limited|LLC|LLP|Inc|Incorporated|Corp|Corporation|Co|PLC|plc|GmbH|AG|KG|BV|B\.V|NV|N\.V"
     r"|SA|S\.A|SAS|SARL|SL|S\.L|SpA|Srl|Pty|Pte|Pvt|AB|Oy"
 )
+_SAYS_NOTHING = re.compile(f"(?i:{_LEGAL_FORM})|the|and|of")
 _WORD = r"[A-ZÀ-Ý][^\W\d_]+(?:['’-][^\W\d_]+)*"
 _NAME = rf"(?<![\w-])(?P<name>{_WORD}(?: (?:& )?{_WORD}){{0,5}})(?![\w-])"
 _LONG_NAME = rf"(?<![\w-])(?P<name>{_WORD}(?: (?:& )?{_WORD}){{1,5}})(?![\w-])"

@@ -60,11 +60,11 @@ def _dates(question: Question) -> Iterator[tuple[Period, Span]]:
         words = question.text[mention.start : mention.end]
         named = _MONTH.search(words) and _MONTH.search(question.text, mention.start)
         if mention.day:
-            yield Period(mention.day, mention.day), (mention.start, mention.end)
+            yield Period(mention.day, mention.day), mention.span
         elif mention.vague and named and (days := _month(named, question)):
             yield days, named.span()
         elif not mention.vague and question.period:  # 03/06/2026 may well be inside it
-            yield question.period, (mention.start, mention.end)
+            yield question.period, mention.span
 
 
 def _month(named: re.Match[str], question: Question) -> Period | None:

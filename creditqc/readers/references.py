@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from creditqc.domain.claims import Claim, Field
 from creditqc.readers import spellings
 from creditqc.readers.dates import flatten
-from creditqc.readers.question import Question
+from creditqc.readers.question import Question, Span
 from creditqc.readers.spellings import MONTH
 
 
@@ -16,6 +17,10 @@ class InvoiceMention:
     start: int
     end: int
     ours: bool  # to the invoice that the line credits
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
 
 class About(Enum):
@@ -44,19 +49,18 @@ def about(question: Question) -> About:
 
 def invoice_named(question: Question) -> Claim | None:
     """Where the text first names the line's own invoice."""
-    ours = (found for found in references(question) if found.ours)
-    spans = ((found.start, found.end) for found in ours)
+    spans = (found.span for found in references(question) if found.ours)
     return next((question.claim(Field.INVOICE, question.invoice, span) for span in spans), None)
 
 
 def other_invoice_named(question: Question) -> Claim:
     """Where a text that is about another invoice first names it."""
     other = next(found for found in references(question) if not found.ours)
-    span = other.start, other.end
-    return question.claim(Field.INVOICE, question.text[slice(*span)], span)
+    return question.claim(Field.INVOICE, question.text[other.start : other.end], other.span)
 
 
-def references(question: Question) -> list[InvoiceMention]:
+@lru_cache(maxsize=32)  # the reader and each check on its answer all ask
+def references(question: Question) -> tuple[InvoiceMention, ...]:
     """Every place where the text names an invoice, by id or by month, in order."""
     text = flatten(question.text)
     found: list[InvoiceMention] = []
@@ -68,7 +72,7 @@ def references(question: Question) -> list[InvoiceMention]:
     for mention in sorted(found, key=lambda mention: (mention.start, -mention.end)):
         if not kept or mention.start >= kept[-1].end:
             kept.append(mention)
-    return kept
+    return tuple(kept)
 
 
 def _ids(question: Question, lowered: str) -> str:
@@ -119,7 +123,7 @@ def _bare(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()
 
 
-def _in_passing(text: str, other: InvoiceMention, found: list[InvoiceMention]) -> bool:
+def _in_passing(text: str, other: InvoiceMention, found: tuple[InvoiceMention, ...]) -> bool:
     """Whether the words beside another invoice set it aside."""
     start = max((mention.end for mention in found if mention.end <= other.start), default=0)
     end = min((mention.start for mention in found if mention.start >= other.end), default=len(text))

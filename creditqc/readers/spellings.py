@@ -1,6 +1,7 @@
 """How English writes numbers, days, months and years: fragments of patterns, and their values."""
 
 import re
+import unicodedata
 
 from text_to_num import alpha2digit
 
@@ -56,6 +57,11 @@ def year(words: str) -> int:
     if not rest or "hundred" in rest or "thousand" in rest:
         return number(words)
     return 100 * number(century) + number(rest)
+
+
+def unaccented(words: str) -> str:
+    """In small letters, too."""
+    return re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", words.casefold()))
 
 
 def month(name: str) -> int:

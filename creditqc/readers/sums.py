@@ -25,10 +25,11 @@ class NamedSum:
     after: str
 
 
-def sums_named(question: Question) -> list[Claim]:
+@lru_cache(maxsize=16)
+def sums_named(question: Question) -> tuple[Claim, ...]:
     """Each value once, where it is first named."""
     first = {found.value: found.span for found in reversed(_sums(question.text))}
-    return [question.claim(Field.SUM, value, span) for value, span in reversed(first.items())]
+    return tuple(question.claim(Field.SUM, value, span) for value, span in reversed(first.items()))
 
 
 def amounts_granted(question: Question) -> list[Claim]:
@@ -40,6 +41,7 @@ def amounts_granted(question: Question) -> list[Claim]:
     ]
 
 
+@lru_cache(maxsize=16)  # the local reader asks at each step
 def agreed_price(question: Question) -> Claim | None:
     """The lower price, where the text sets one that was billed against one that was agreed."""
     found = _sums(question.text)

@@ -2,12 +2,13 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 from datetime import date
 
 from creditqc.domain.claims import Unsure
 from creditqc.domain.memo import Period
 from creditqc.readers.closing import closing_date
-from creditqc.readers.dates import resolve
+from creditqc.readers.dates import flatten, is_range, mentions
 from creditqc.readers.question import Question
 from tests.shared_data import shared
 
@@ -20,6 +21,15 @@ def around(day, text):
     """A service period of one day is the hardest: nearly every other date is outside it."""
     day = date.fromisoformat(day)
     return Question(text=text, invoice="", issued=day, period=Period(day, day))
+
+
+def resolve(quote, question):
+    """The one day that a short quote names. For a range, its end."""
+    found = [dated for dated in mentions(replace(question, text=quote)) if not dated.vague]
+    if len(found) == 2 and is_range(flatten(quote), *found):
+        return found[1].day
+    days = {dated.day for dated in found}
+    return days.pop() if len(days) == 1 else None
 
 
 def spellings():

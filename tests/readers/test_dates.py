@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from creditqc.domain.memo import Period
-from creditqc.readers.dates import mentions, resolve
-from tests.benchmarks.dates import spellings
+from creditqc.readers.dates import mentions
+from tests.benchmarks.dates import resolve, spellings
 from tests.readers.asking import ask
 
 

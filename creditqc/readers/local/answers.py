@@ -13,19 +13,20 @@ from creditqc.readers.sums import agreed_price
 
 Answer = Statement | Unsure
 _NO_GROUNDS = (OPEN, NOTHING, *AGAINST)
+_FIGURES = (Field.QUANTITY, Field.AMOUNT, Field.AGREED_PRICE)
 
 
 def answers(papers: Sequence[Paper]) -> list[Answer]:
-    grants = {n: _grant(paper, kind) for n, paper in enumerate(papers) if (kind := _granted(paper))}
-    given = [
-        grants.get(n)
-        or (
-            _beside(paper, [*grants.values()], papers[min(grants)].kind)
-            if grants
-            else _alone(paper)
-        )
-        for n, paper in enumerate(papers)
-    ]
+    """One for each of a line's attachments."""
+    kinds = [_granted(paper) for paper in papers]
+    grants = {n: _grant(papers[n], kind) for n, kind in enumerate(kinds) if kind}
+    if granted := next(filter(None, kinds), None):
+        given = [
+            grants.get(n) or _beside(paper, [*grants.values()], granted)
+            for n, paper in enumerate(papers)
+        ]
+    else:
+        given = [_alone(paper) for paper in papers]
     return [
         replace(answer, claims=(*answer.claims, *paper.instruction()))
         for paper, answer in zip(papers, given, strict=True)
@@ -77,11 +78,9 @@ def _beside(paper: Paper, grants: Sequence[Answer], kind: str) -> Answer:
     """An attachment that grants nothing, beside one that does. It can only raise a doubt."""
     if why := paper.objection(kind):
         return _overruled(paper, grants) or Unsure(why)
-    if paper.least(NOTHING) >= at.SAYS_NOTHING:
-        matters = {Field.CUSTOMER}
-    else:
-        matters = {Field.CUSTOMER, Field.INVOICE, Field.PERIOD_END, Field.QUANTITY, Field.AMOUNT}
-        matters |= {Field.AGREED_PRICE}
+    matters = {Field.CUSTOMER}
+    if paper.least(NOTHING) < at.SAYS_NOTHING:
+        matters |= {Field.INVOICE, Field.PERIOD_END, *_FIGURES}
     if paper.most(kind) < at.MAY_GRANT:  # a request's figures count where the grant has none
         matters -= {claim.field for grant in grants for claim in grant.claims}
     noted = [one for one in paper.details(kind) if one.field in matters]

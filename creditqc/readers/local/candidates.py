@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from creditqc.readers.dates import flatten, mentions
 from creditqc.readers.numerals import SCALE, likeliest
@@ -28,13 +29,12 @@ class Number:
     span: Span
 
 
-def numbers(question: Question) -> list[Number]:
+@lru_cache(maxsize=32)
+def numbers(question: Question) -> tuple[Number, ...]:
     """Every one that is not a percentage, or a part of a date, a time or an invoice's id."""
     text = list(flatten(question.text))
-    days = (dated for dated in mentions(question) if not dated.vague)
-    for start, end in [(at.start, at.end) for at in days] + [
-        (at.start, at.end) for at in references(question)
-    ]:
+    days = [dated.span for dated in mentions(question) if not dated.vague]
+    for start, end in days + [invoice.span for invoice in references(question)]:
         text[start:end] = " " * (end - start)
     found = []
     for match in _NUMBER.finditer("".join(text)):
@@ -44,4 +44,4 @@ def numbers(question: Question) -> list[Number]:
             found.append(
                 Number(value * (12 if match["dozens"] or match["dozen"] else 1), match.span())
             )
-    return found
+    return tuple(found)

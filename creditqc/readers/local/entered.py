@@ -64,6 +64,10 @@ class Entered:
         agreed = self.line.agreed_price or in_the_text
         return (agreed, self.price, self.price - agreed) if agreed and self.price else ()
 
+    def closes_in(self, period: Period | None) -> bool:
+        """Whether it is this period that its closing day must fall in."""
+        return self.window is not None and self.window == period
+
     def can_close_on(self, day: date) -> bool:
         if self.formula is NetFormula.PRORATED and self.line.period_end:
             return day == self.line.period_end

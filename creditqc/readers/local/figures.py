@@ -8,7 +8,7 @@ from typing import NamedTuple
 from creditqc.domain.claims import Claim, Field, Grounds
 from creditqc.policy.terms import NetFormula
 from creditqc.readers.local import thresholds as at
-from creditqc.readers.local.candidates import Number, numbers
+from creditqc.readers.local.candidates import numbers
 from creditqc.readers.local.encoder import Opinion
 from creditqc.readers.local.entered import Doubt, Entered, Noted
 from creditqc.readers.local.labels import Tag
@@ -27,13 +27,9 @@ class Pointed(NamedTuple):
 
 
 def figures(question: Question, opinion: Opinion, entered: Entered, kind: str) -> list[Noted]:
-    named = numbers(question)
-    noted = [
-        *_quantity(question, opinion, named, entered),
-        *_amount(question, opinion, named, entered),
-    ]
+    noted = [*_quantity(question, opinion, entered), *_amount(question, opinion, entered)]
     if kind == Grounds.PRICE_CORRECTION:
-        noted += price_agreed(question, opinion, named, entered)
+        noted += price_agreed(question, opinion, entered)
     fields = {one.field for one in noted}
     if not fields & {Field.AMOUNT, Field.AGREED_PRICE} and (sums := sums_named(question)):
         noted += sums
@@ -43,9 +39,11 @@ def figures(question: Question, opinion: Opinion, entered: Entered, kind: str) -
     return noted
 
 
-def _pointed(opinion: Opinion, named: Sequence[Number], *tags: Tag) -> list[Pointed]:
+def _pointed(question: Question, opinion: Opinion, *tags: Tag) -> list[Pointed]:
     """The likeliest first."""
-    found = (Pointed(opinion.chance(one.span, *tags), one.value, one.span) for one in named)
+    found = (
+        Pointed(opinion.chance(one.span, *tags), one.value, one.span) for one in numbers(question)
+    )
     return sorted((one for one in found if one.chance >= at.LONE_RIVAL), reverse=True)
 
 
@@ -83,26 +81,23 @@ def _claim(question: Question, field: Field, figure: Pointed) -> Claim:
     return question.claim(field, figure.value, figure.span)
 
 
-def _quantity(
-    question: Question, opinion: Opinion, named: Sequence[Number], entered: Entered
-) -> Iterator[Noted]:
+def _quantity(question: Question, opinion: Opinion, entered: Entered) -> Iterator[Noted]:
     if (units := entered.units) is None:
         return
-    counts = _pointed(opinion, named, Tag.QUANTITY)
-    billed = _pointed(opinion, named, Tag.COUNT_BILLED)
-    for right in _pointed(opinion, named, Tag.RIGHT_COUNT)[:3]:
+    counts = _pointed(question, opinion, Tag.QUANTITY)
+    billed = _pointed(question, opinion, Tag.COUNT_BILLED)
+    for right in _pointed(question, opinion, Tag.RIGHT_COUNT)[:3]:
         # Where the text does not say what was billed, the invoice does.
-        larger = [one for one in billed if one.value > right.value][:1]
-        for one in larger:
-            span = min(one.span[0], right.span[0]), max(one.span[1], right.span[1])
-            counts.append(Pointed(min(one.chance, right.chance), one.value - right.value, span))
-        if not larger and entered.billed and entered.billed > right.value:
+        if wrong := next((one for one in billed if one.value > right.value), None):
+            span = min(wrong.span[0], right.span[0]), max(wrong.span[1], right.span[1])
+            counts.append(Pointed(min(wrong.chance, right.chance), wrong.value - right.value, span))
+        elif entered.billed and entered.billed > right.value:
             counts.append(right._replace(value=entered.billed - right.value))
     counts = _seconded(counts, [units_affected(question)])
     enough = [one for one in counts if one.value >= units]
     fewer = [one for one in counts if one.value < units]
     # "One carton was crushed, and 12 flasks broke" is not a count of one.
-    if same := [_packing(question, one.span) for one in named if one.value == units]:
+    if same := [_packing(question, one.span) for one in numbers(question) if one.value == units]:
         fewer = [one for one in fewer if _packing(question, one.span) in (None, *same)]
     what = "the number of units affected, which is fewer than the line credits"
     yield from _weighed(question, Field.QUANTITY, enough, fewer, what)
@@ -114,9 +109,7 @@ def _packing(question: Question, number: Span) -> str | None:
     return word[1].lower() if word and word[1].lower() not in question.item.lower() else None
 
 
-def _amount(
-    question: Question, opinion: Opinion, named: Sequence[Number], entered: Entered
-) -> Iterator[Noted]:
+def _amount(question: Question, opinion: Opinion, entered: Entered) -> Iterator[Noted]:
     def has_tax(one: Pointed) -> bool:
         stated = said_to_include_tax(question, _claim(question, Field.AMOUNT, one))
         return bool(stated) or opinion.chance(one.span, Tag.GROSS) >= at.CERTAIN
@@ -124,7 +117,7 @@ def _amount(
     def is_the_credit(one: Pointed) -> bool:
         return entered.is_gross(one.value) or (entered.is_net(one.value) and not has_tax(one))
 
-    sums = _seconded(_pointed(opinion, named, Tag.AMOUNT, Tag.GROSS), amounts_granted(question))
+    sums = _seconded(_pointed(question, opinion, Tag.AMOUNT, Tag.GROSS), amounts_granted(question))
     same = sorted(
         filter(is_the_credit, sums),
         key=lambda one: not (one.chance >= at.LIKELY and entered.is_net(one.value)),
@@ -147,10 +140,8 @@ def _amount(
         yield noted
 
 
-def price_agreed(
-    question: Question, opinion: Opinion, named: Sequence[Number], entered: Entered
-) -> Iterator[Noted]:
-    prices = _pointed(opinion, named, Tag.AGREED_PRICE)
+def price_agreed(question: Question, opinion: Opinion, entered: Entered) -> Iterator[Noted]:
+    prices = _pointed(question, opinion, Tag.AGREED_PRICE)
     if plain := agreed_price(question):
         prices.insert(0, Pointed(1.0, Decimal(plain.value or 0), (plain.start, plain.end)))
     stated = entered.line.agreed_price

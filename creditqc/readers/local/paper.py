@@ -3,18 +3,23 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 from creditqc.domain.claims import REFUSAL, Claim, Field, Grounds
-from creditqc.readers.contrary import refusal_in, undercharge_in
+from creditqc.readers.contrary import (
+    hold_in,
+    owed_to_us_in,
+    refusal_in,
+    tells_of_an_overcharge,
+    undercharge_in,
+)
 from creditqc.readers.local import parties
 from creditqc.readers.local import thresholds as at
-from creditqc.readers.local.candidates import numbers
 from creditqc.readers.local.closing import closing
 from creditqc.readers.local.encoder import Opinion, Passage
 from creditqc.readers.local.entered import Entered, Noted
 from creditqc.readers.local.figures import figures, price_agreed
 from creditqc.readers.local.labels import UNDERCHARGE, Tag
-from creditqc.readers.local.plain_words import held_back, owed_to_them, owed_to_us
 from creditqc.readers.question import Question, Span
 from creditqc.readers.sums import agreed_price
 
@@ -24,7 +29,7 @@ _MISTAKES = (Grounds.BILLING_ERROR, Grounds.PRICE_CORRECTION, Grounds.TAX_ADJUST
 _REACH = 160  # characters either side of the deciding token, at most, that are quoted with it
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Paper:
     question: Question
     opinion: Opinion
@@ -45,7 +50,7 @@ class Paper:
         """As `least`, but the tally cannot raise it."""
         return min(min(passage.both(names)) for passage in self.opinion.passages)
 
-    @property
+    @cached_property
     def kind(self) -> str:
         """The likeliest kind of evidence, however unlikely."""
         return max(KINDS, key=self.most)
@@ -60,10 +65,10 @@ class Paper:
         """To be believed where it bears the line out."""
         return at.GRANTS if len(self.opinion.starts) > at.NOTE_TOKENS else at.GRANTS_IN_A_NOTE
 
-    @property
+    @cached_property
     def agrees_a_lower_price(self) -> bool:
         """Than the one on the invoice."""
-        noted = price_agreed(self.question, self.opinion, numbers(self.question), self.entered)
+        noted = price_agreed(self.question, self.opinion, self.entered)
         billed = self.entered.price
         return billed is not None and any(
             isinstance(one, Claim) and Decimal(one.value or 0) < billed for one in noted
@@ -87,7 +92,7 @@ class Paper:
         if kind == Grounds.BILLING_ERROR and (price := agreed_price(self.question)):
             return f'"{price.quote}" may be a price that was agreed, and not {kind}'
         text = self.question.text
-        if span := refusal_in(text) or undercharge_in(text) or held_back(text):
+        if span := refusal_in(text) or undercharge_in(text) or hold_in(text):
             return f'"{text[slice(*span)]}" may speak against the credit'
         return None
 
@@ -110,9 +115,10 @@ class Paper:
         """Where figures show who owes whom, they count for more than the encoder's opinion."""
         if kind == Grounds.PRICE_CORRECTION and self.agrees_a_lower_price:
             return None
-        if span := owed_to_us(self.question.text):
+        if span := owed_to_us_in(self.question.text):
             return self.question.text[slice(*span)]
-        least = at.UNDERCHARGES if owed_to_them(self.question.text) else at.MAY_UNDERCHARGE
+        overcharged = tells_of_an_overcharge(self.question.text)
+        least = at.UNDERCHARGES if overcharged else at.MAY_UNDERCHARGE
         return self.shows(UNDERCHARGE).quote if self.perhaps(UNDERCHARGE) >= least else None
 
     def _passage(self, names: tuple[str, ...]) -> Passage:

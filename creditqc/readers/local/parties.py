@@ -32,9 +32,8 @@ _CARRIER = re.compile(
     r"(?i)\b(?:freight\w*|\w*haul\w*|couriers?|express|parcels?|pallets?|carriers?|cargo)\b"
 )
 _SENDER = re.compile(r"(?i)(?:\A|\n)[> ]*from:[^\n]*\Z")
-_GREETING = re.compile(
-    r"\n(?:Dear|Attn|Attention|Re|RE|Subject)\b"
-)  # so what is above is an address
+# What stands above one of these is an address, and no signature.
+_GREETING = re.compile(r"\n(?:Dear|Attn|Attention|Re|RE|Subject)\b")
 _POST = (
     r"manager|director|executive|owner|officer|president|head of|lead|supervisor|controller"
     r"|accounts|sales|support|success|billing|finance|care"
@@ -86,12 +85,11 @@ def _enough_to_doubt(question: Question, name: str, span: Span, kind: str) -> fl
 def invoice(question: Question, opinion: Opinion) -> Iterator[Noted]:
     if not question.invoice:
         return
-    known = {(named.start, named.end): named.ours for named in references(question)}
     # To whoever wrote, "the last invoice" was most likely the one that is credited.
     known = {
-        span: ours
-        for span, ours in known.items()
-        if not re.fullmatch(r"(?i)last \w+", question.text[slice(*span)])
+        named.span: named.ours
+        for named in references(question)
+        if not re.fullmatch(r"(?i)last \w+", question.text[named.start : named.end])
     }
     for _, name, span in _named(question, opinion, Tag.INVOICE, at.LIKELY):
         apart = all(end <= span[0] or span[1] <= start for start, end in known)

@@ -1,7 +1,6 @@
 """Checks that the words which a model quotes can mean the day that it gives, in any language."""
 
 import re
-import unicodedata
 from calendar import monthrange
 from collections.abc import Mapping
 from datetime import date, timedelta
@@ -14,6 +13,7 @@ from babel.dates import get_day_names, get_month_names
 from creditqc.readers.dates import mentions, nearest
 from creditqc.readers.numerals import numbers_in
 from creditqc.readers.question import Question, Span
+from creditqc.readers.spellings import unaccented
 
 # Those whose names for months and weekdays are known. Others can be checked in figures only.
 _LANGUAGES = "en de de_AT fr es nl it pt da nb sv fi pl cs hu ro tr el ru uk id"
@@ -66,7 +66,7 @@ def day_meant(span: Span, day: date, question: Question) -> DayMeant | None:
 
 def place_of(day: date, question: Question) -> Span | None:
     """Where the text names a day, for a model that gave the day and no quote."""
-    spans = [(dated.start, dated.end) for dated in mentions(question) if dated.day == day]
+    spans = [dated.span for dated in mentions(question) if dated.day == day]
     written = re.finditer(rf"\b0?{day.day}(?:[-/.]\d\S*|\S{{0,2}} (?:de )?\w+)", question.text)
     spans += [match.span() for match in islice(written, _MOST_TRIED)]
     return next((span for span in spans if day_meant(span, day, question)), None)
@@ -121,8 +121,7 @@ def _named(words: str, names: dict[str, set[int]]) -> set[int]:
 
 
 def _letters(words: str) -> list[str]:
-    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", words.casefold()))
-    return re.findall(r"[^\W\d_]{3,}", plain)
+    return re.findall(r"[^\W\d_]{3,}", unaccented(words))
 
 
 @cache
