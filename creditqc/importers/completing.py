@@ -9,8 +9,9 @@ from creditqc.domain.memo import Entry, Memo
 from creditqc.errors import InputError
 from creditqc.importers.attachments import AttachmentFolder, attach
 from creditqc.importers.extras import ExtrasTable, supplement
-from creditqc.importers.importer import Imported, InvoiceOnFile, some_of
-from creditqc.importers.linking import InvoicesByName, link
+from creditqc.importers.importer import Imported, some_of
+from creditqc.importers.invoice_index import InvoicesByName
+from creditqc.importers.linking import link
 from creditqc.importers.sorting import Companion
 from creditqc.importers.tables.record import Record, parties_in
 
@@ -37,10 +38,9 @@ class Completion:
         self._near = cache(self._companions_of)
 
     def entries(self) -> Iterator[Entry]:
-        shared = InvoicesByName(InvoiceOnFile(i) for batch in self._batches for i in batch.invoices)
+        shared = InvoicesByName(billed for batch in self._batches for billed in batch.invoices)
         for batch in self._batches:
-            own = batch.own_invoices
-            index = shared if own is None else InvoicesByName(own)
+            index = batch.own_invoices or shared
             yield from (link(self._supplied(entry, batch), index) for entry in batch.entries)
         for companion, table in self._extras.items():
             yield from (Entry(companion.file.source, None, error=error) for error in table.errors)

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from creditqc.domain.memo import Attachment, Entry, Invoice
+from creditqc.domain.memo import Attachment, Entry
 from creditqc.domain.text import tidy
 from creditqc.importers import mapping as mappings
+from creditqc.importers.invoice_index import InvoiceOnFile, InvoicesByName
 from creditqc.importers.values.words import slug
 
 HEAD_BYTES = 65_536
@@ -71,21 +72,6 @@ class ImportSettings:
         return slug(self.mapping.words.get("status", {}).get(slug(word), usual or word)) or None
 
 
-@dataclass(frozen=True, slots=True)
-class Flaw:
-    """Something wrong with an invoice, which matters only to the credits that rest on it."""
-
-    text: str
-    line: str | None = None  # None: the whole invoice. Empty: a line that has lost its id
-    is_error: bool = False  # such a credit cannot be checked. Otherwise it has a doubt
-
-
-@dataclass(frozen=True, slots=True)
-class InvoiceOnFile:
-    invoice: Invoice
-    flaws: tuple[Flaw, ...] = ()
-
-
 FindEvidence = Callable[[str, str], Attachment | None]  # by a memo's id and a name that it gives
 
 
@@ -94,8 +80,8 @@ class Imported:
     """What an importer made of files that belong together."""
 
     entries: Sequence[Entry]
-    invoices: Sequence[Invoice] = ()  # for linking.py to find by id or number, for any memo
-    own_invoices: Sequence[InvoiceOnFile] | None = None  # for these memos, which see no others
+    invoices: Sequence[InvoiceOnFile] = ()  # that any memo may be linked to
+    own_invoices: InvoicesByName | None = None  # for these memos, which see no others
     evidence: FindEvidence | None = None
     lacks: frozenset[str] = frozenset()  # columns of `credits` that the format has no place for
     notices: Sequence[str] = ()

@@ -1,6 +1,5 @@
 """Tie each credit line to the invoice that it names, and to the line of it that it credits."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -8,24 +7,9 @@ from functools import lru_cache
 
 from creditqc.domain.memo import CreditLine, Entry, Invoice, InvoiceLine, Memo
 from creditqc.domain.money import from_minor
-from creditqc.importers.importer import Flaw, InvoiceOnFile
+from creditqc.importers.invoice_index import Flaw, InvoiceOnFile, InvoicesByName
 from creditqc.importers.pricing import priced
 from creditqc.importers.values.words import is_nothing
-
-
-class InvoicesByName:
-    """Invoices by their ids and by their numbers."""
-
-    def __init__(self, invoices: Iterable[InvoiceOnFile]) -> None:
-        self._by_id: dict[str, list[InvoiceOnFile]] = defaultdict(list)
-        self._by_number: dict[str | None, list[InvoiceOnFile]] = defaultdict(list)
-        for billed in invoices:
-            if billed not in self._by_id[billed.invoice.id]:
-                self._by_id[billed.invoice.id].append(billed)
-                self._by_number[billed.invoice.number].append(billed)
-
-    def called(self, name: str) -> list[InvoiceOnFile]:
-        return self._by_id.get(name) or self._by_number.get(name) or []
 
 
 def link(entry: Entry, index: InvoicesByName) -> Entry:

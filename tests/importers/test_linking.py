@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from creditqc.domain.memo import Entry
-from creditqc.importers.importer import InvoiceOnFile
-from creditqc.importers.linking import InvoicesByName, link
+from creditqc.importers.invoice_index import InvoiceOnFile, InvoicesByName
+from creditqc.importers.linking import link
 from tests.importers.ledger.ledgers import ABSENT, only_memo, queue_of
 from tests.memos import memo
 

@@ -51,7 +51,7 @@ def assemble(found: Sequence[Found], settings: ImportSettings) -> Imported:
     left_out += [LeftOut(number, Why.NOT_EXPORTED) for number in listed if number not in known]
     return Imported(
         entries=entries,
-        invoices=builder.invoices,
+        invoices=list(map(builder.on_file, invoices)),
         notices=[*_left_out_notices(left_out), *_notices(copies, notes)],
         originals={file_digest(file.data): file.data for note in notes for file in note.files},
     )

@@ -17,6 +17,7 @@ from creditqc.importers.documents.references import (
     split_line,
 )
 from creditqc.importers.importer import ImportSettings
+from creditqc.importers.invoice_index import Flaw, InvoiceOnFile
 
 _NO_INVOICE = Target("", None)
 
@@ -29,9 +30,9 @@ class MemoBuilder:
         self._invoices = {id(invoice): _invoice(invoice, settings) for invoice in invoices}
         self._billed = {id(invoice): _by_id(invoice.lines) for invoice in invoices}
 
-    @property
-    def invoices(self) -> list[Invoice]:
-        return list(self._invoices.values())
+    def on_file(self, invoice: Document) -> InvoiceOnFile:
+        """For a credit that is linked to it later, as by extras, and must share its doubts."""
+        return InvoiceOnFile(self._invoices[id(invoice)], tuple(map(Flaw, invoice.doubts)))
 
     def memo(self, note: Document) -> Memo:
         targets, assumptions = self._index.targets(note)

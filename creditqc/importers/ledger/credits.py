@@ -54,7 +54,7 @@ class Credits:
         for row in rows:
             if "invoice" in row.spoilt:
                 cells = (cell.strip(' "') for cell in re.split(r"[,;\t|]", row.row.text))
-                names += [cell for cell in cells if self._invoices.called(cell)]
+                names += [cell for cell in cells if self._invoices.by_name.called(cell)]
         return tuple(dict.fromkeys(filter(None, names)))
 
     def _memo(self, rows: list[Record]) -> Memo:
@@ -94,7 +94,7 @@ class Credits:
         """The memo's currency, and what was assumed to find it."""
         if stated := agreed(rows, "currency"):
             return stated, []
-        found = (billed for row in rows for billed in self._invoices.called(row["invoice"]))
+        found = (b for row in rows for b in self._invoices.by_name.called(row["invoice"] or ""))
         codes = sorted({billed.invoice.currency for billed in found if billed.invoice.currency})
         if len(codes) > 1:
             raise rows[0].error(

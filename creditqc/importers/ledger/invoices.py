@@ -9,7 +9,7 @@ from typing import Any
 from creditqc.domain.memo import Invoice, InvoiceLine, Period
 from creditqc.domain.money import implied_rate
 from creditqc.errors import InputError
-from creditqc.importers.importer import Flaw, InvoiceOnFile
+from creditqc.importers.invoice_index import Flaw, InvoiceOnFile, InvoicesByName
 from creditqc.importers.ledger.invoice_lines import read_line
 from creditqc.importers.ledger.lines import without_text_rows
 from creditqc.importers.ledger.reductions import may_be_a_deduction, reduction_doubts
@@ -23,6 +23,8 @@ _HEADER_FIGURES = (
     *("invoice_discount", "invoice_freight", "invoice_rounding"),
     *("invoice_tax", "invoice_total"),
 )
+# An export may give these on one row of an invoice alone, and they bear on every line.
+_OF_WHOLE_INVOICE = (*_HEADER_FIGURES, "currency", "customer", "status")
 
 
 class Invoices:
@@ -42,14 +44,7 @@ class Invoices:
             named = {record["invoice"]: named[record["number"]] for record in numbered} | named
         self._strays: dict[str, list[Record]] = defaultdict(list)  # by the invoice next to them
         rows = self._gather(records(), named)
-        self.billed = [self._invoice(name, rows[name], named[name]) for name in rows]
-        self._by_name: dict[str | None, list[InvoiceOnFile]] = defaultdict(list)
-        for billed in self.billed:
-            for name in {billed.invoice.id, billed.invoice.number} - {None}:
-                self._by_name[name].append(billed)
-
-    def called(self, name: str | None) -> list[InvoiceOnFile]:
-        return self._by_name.get(name, [])
+        self.by_name = InvoicesByName(self._invoice(n, rows[n], named[n]) for n in rows)
 
     def _gather(
         self, records: Iterable[Record], named: dict[str, str | None]
@@ -102,8 +97,7 @@ class Invoices:
     def _heading(self, name: str, rows: list[Record], currency: str | None) -> Invoice:
         sound = [row for row in rows if row.problem is None]
         for row in (row for row in rows if row.problem):
-            # A figure of the header may stand on one row alone, and it bears on every line.
-            stated = [c for c in _HEADER_FIGURES if row[c] or c in row.spoilt]
+            stated = [c for c in _OF_WHOLE_INVOICE if row[c] or c in row.spoilt]
             if not sound or any(all(other[c] is None for other in sound) for c in stated):
                 row.check()
         stated_in = agreed(sound, "currency") or self._mapping.currency

@@ -51,7 +51,7 @@ def read_ledger(ledger: Ledger, settings: ImportSettings, assemble: Assemble) ->
     entries += [Entry(source, None, error=fault) for fault in dict.fromkeys(map(str, faults))]
     return Imported(
         entries=entries,
-        own_invoices=invoices.billed,
+        own_invoices=invoices.by_name,
         evidence=evidence.find if "evidence" in tables else None,
         lacks=frozenset(CREDITS.columns).difference(*(row.values for row in rows.credits)),
         notices=list(dict.fromkeys(notices)),

@@ -11,7 +11,7 @@ from itertools import islice
 
 from creditqc.domain.memo import InvoiceLine
 from creditqc.domain.money import from_minor
-from creditqc.importers.importer import Flaw
+from creditqc.importers.invoice_index import Flaw
 from creditqc.importers.mapping.shapes import REDUCTION
 from creditqc.importers.pricing import priced
 from creditqc.importers.tables.grid import numbers_in, quoted

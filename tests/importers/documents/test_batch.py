@@ -52,6 +52,13 @@ def test_an_invoice_that_does_not_add_up_is_a_doubt_on_its_credits(tmp_path):
     assert "Invoice INV-7 states a net of €635.00, but its lines come to €735.00." in memo.doubts
 
 
+def test_it_is_a_doubt_too_where_only_the_extras_name_that_invoice(tmp_path):
+    (tmp_path / "extras.csv").write_text("memo,invoice\nCN-1,INV-7\n")
+    note = edited(NOTE, ">INV-7<", ">NA<")
+    memo = only_memo(tmp_path, note, edited(BILLED, ">155.00<", ">255.00<"))
+    assert "Invoice INV-7 states a net of €635.00, but its lines come to €735.00." in memo.doubts
+
+
 def test_a_copied_note_tells_two_lines_for_one_item_apart(tmp_path):
     sale = Sale(items=(Item("Hours", 3, "90.00"), Item("Hours", 5, "90.00")))
     memo = only_memo(tmp_path, ubl(sale.credit()), ubl(sale))

@@ -129,6 +129,13 @@ def test_a_header_figure_on_a_bad_row_spoils_the_whole_invoice(tmp_path):
     assert errors(queue) == [("CM-1", "invoices.csv:3: invoice_discount '4O' is not a number")]
 
 
+@pytest.mark.parametrize("cell", [{"currency": "EUR"}, {"customer": "Other"}, {"status": "void"}])
+def test_so_does_a_currency_customer_or_status_that_only_a_bad_row_gives(tmp_path, cell):
+    rows = [{"line": "2", "unit_price": "tbc"} | cell, dict.fromkeys(cell, "")]
+    queue = queue_of(tmp_path, 'currency = "USD"', invoices=rows)
+    assert errors(queue) == [("CM-1", "invoices.csv:2: unit_price 'tbc' is not a number")]
+
+
 def test_a_row_that_has_lost_its_invoice_casts_doubt_on_its_neighbours(tmp_path):
     memo = queue_of(tmp_path, invoices=[{"invoice": ""}, {"line": "2"}]).entries[0].memo
     assert memo.doubts and not memo.invoices[0].has_all_lines
