@@ -11,7 +11,7 @@ from creditqc.extractors.limits import DOUBTFUL, MAX_BYTES
 
 __all__ = ["DOUBTFUL", "MAX_BYTES", "VERSION", "Extraction", "extract"]
 
-VERSION = 2  # rises when the same bytes may give other text, so that stored text is not reused
+VERSION = 3  # rises when the same bytes may give other text, so that stored text is not reused
 
 
 def extract(data: bytes, name: str, *, ocr: bool = False) -> Extraction:

@@ -1,10 +1,12 @@
 """A memo's attachments: those that its lines name, and the files that bear its number."""
 
 import hashlib
+import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from creditqc.domain.text import tidy
 from creditqc.importers.importer import FindEvidence
 
 _CLUTTER = ("thumbs.db", "desktop.ini")
+_LINK = "it is a link, which is not followed; put the file itself in the attachments folder"
 
 
 class AttachmentFolder:
@@ -20,6 +23,7 @@ class AttachmentFolder:
 
     def __init__(self, folder: Path, memo_ids: Collection[str]) -> None:
         self.originals: dict[str, Path] = {}
+        self._root = folder.resolve()
         self._paths: dict[str, Path] = {}  # by label, as in attachments/CN-1/email.eml
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_memo: dict[str, list[str]] = defaultdict(list)
@@ -27,9 +31,8 @@ class AttachmentFolder:
         owners = defaultdict(list)
         for memo_id in memo_ids:
             owners[_words(memo_id)].append(memo_id)
-        root = folder.resolve()
         for path in sorted(folder.rglob("*")):
-            if path.is_file() and path.resolve().is_relative_to(root):
+            if not _is_open_folder(path):
                 inner = path.relative_to(folder)
                 label = tidy(f"{folder.name}/{inner.as_posix()}")
                 self._paths[label] = path
@@ -58,9 +61,9 @@ class AttachmentFolder:
     def _attachment(self, name: str, label: str) -> Attachment:
         path = self._paths[label]
         if label not in self._digests:
-            self._digests[label] = _file_digest(path)
+            self._digests[label] = _file_digest(path, self._root)
         if (found := self._digests[label]) is None:
-            problem = "it cannot be opened"
+            problem = _LINK if path.is_symlink() else "it cannot be opened"
             return Attachment(id=name, problem=problem, file=label, file_digest=digest(path.name))
         self.originals[found] = path
         return Attachment(id=name, file=label, file_digest=found)
@@ -126,9 +129,14 @@ def _is_clutter(label: str) -> bool:
     return "/." in label or "/~$" in label or label.casefold().endswith(_CLUTTER)
 
 
-def _file_digest(path: Path) -> str | None:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return None
+def _is_open_folder(path: Path) -> bool:
+    """Any other folder may hide files, so it counts as an attachment that cannot be opened."""
+    return path.is_dir() and not path.is_symlink() and os.access(path, os.R_OK | os.X_OK)
+
+
+def _file_digest(path: Path, root: Path) -> str | None:
+    with suppress(OSError):
+        if path.is_file() and path.resolve().is_relative_to(root):
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return None

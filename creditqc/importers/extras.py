@@ -87,6 +87,8 @@ def supplement(memo: Memo, rows: list[Record], lacks: Collection[str]) -> Memo:
         row.check()
         if row["line"] and row["line"] not in numbers:
             raise row.error(f"{memo.id} has no line {row['line']}")
+        if row["quantity"] is not None and row["quantity"] <= 0:
+            raise row.error(f"quantity is {row['quantity']:f}; it must be more than zero")
         if not row["line"] and len(numbers) > 1:
             for column in filter(row.values.get, _AMOUNTS_OF_LINE):
                 raise row.error(f"{memo.id} has several lines: say which one the {column} is for")

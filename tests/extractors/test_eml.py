@@ -66,6 +66,12 @@ def test_the_plain_version_does_not_bring_struck_words_back(plain):
     assert "twice" not in text
 
 
+@pytest.mark.parametrize("amount", ["$140.00", "$14"])
+def test_a_figure_that_differs_between_the_versions_is_given_both_ways(amount):
+    text = read(both("Agreed: $14,000", f"<p>Agreed: {amount}</p>"))
+    assert text.endswith(f"000\n\n[Only in the formatted version of this email] Agreed: {amount}")
+
+
 def test_a_line_that_only_the_plain_version_has_is_kept():
     text = read(both("$500 $50\nNo credit.", "<s>$500</s> $50"))
     assert text == "$50\n\n[Only in the plain version of this email] No credit."

@@ -50,6 +50,17 @@ def test_a_file_that_one_line_names_is_its_own_and_the_rest_are_every_lines(tmp_
     assert evidence(queue) == {"CM-1": [("order", "CM-1/refusal.txt"), ("CM-1/refusal.txt",)]}
 
 
+@pytest.mark.parametrize("target", ["../.elsewhere/refusal.txt", "../.elsewhere", "nowhere"])
+def test_a_link_with_the_memos_number_is_an_attachment_that_was_not_read(tmp_path, target):
+    put(tmp_path, "CM-1.txt")
+    (tmp_path / ".elsewhere").mkdir()
+    (tmp_path / ".elsewhere" / "refusal.txt").write_text("The credit is refused.")
+    (tmp_path / "attachments" / "CM-1 reply").symlink_to(target)
+    queue = queue_of(tmp_path, credits=[{"evidence": ABSENT}])
+    unread = [found.id for found in queue.entries[0].memo.attachments if found.problem]
+    assert (unread, len(queue.originals)) == (["CM-1 reply"], 1)
+
+
 def test_packets_have_files_beside_them_too(tmp_path):
     (tmp_path / "packet.txt").write_text(render(memo()))
     put(tmp_path, "CM-1.txt")

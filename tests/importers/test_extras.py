@@ -82,6 +82,7 @@ def test_an_approver_that_extras_leave_open_is_nobody(tmp_path, cell):
     [
         ("memo,approved_on\nCM-1,soon\n", "extras.csv:2: approved_on 'soon' is not a date"),
         ("memo,line,reason\nCM-1,3,return\n", "extras.csv:2: CM-1 has no line 3"),
+        ("memo,line,quantity\nCM-1,2,-3\n", "extras.csv:2: quantity is -3; it must be more"),
         ("memo,quantity\nCM-1,3\n", "extras.csv:2: CM-1 has several lines"),
         ("memo,reason\nCM-1,return\nCM-1,goodwill\n", "extras.csv:3: reason is 'goodwill' here"),
     ],

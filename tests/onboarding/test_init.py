@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import creditqc
 from creditqc.cli import app
+from creditqc.onboarding.vocabulary import translation
 from tests.importers.ledger.ledgers import save_csv, tables
 from tests.shared_data import shared
 
@@ -88,6 +89,20 @@ def test_credits_in_a_series_of_their_own_are_told_from_invoices(tmp_path):
     )
     (result,) = check_as_printed(init(tmp_path))
     assert (result.memo, result.lines[0].invoice_line, result.gross) == ("CN-1", "1", 25)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("vat-correction", "tax-adjustment"),
+        ("reservation-cancelled", "cancellation"),
+        ("service-cancellation", "cancellation"),
+        ("customer-service-gesture", "goodwill"),
+        ("service-outage", "service-credit"),
+    ],
+)
+def test_a_reason_is_guessed_from_its_most_telling_word(theirs, ours):
+    assert translation("reason", theirs) == ours
 
 
 def test_it_never_writes_over_a_file():

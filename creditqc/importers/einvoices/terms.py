@@ -96,5 +96,7 @@ def embedded_files(binaries: Iterable[Element], number: str) -> tuple[EmbeddedFi
 def _is_its_picture(name: str, number: str) -> bool:
     """A PDF that is named for the credit note, by its number or by its kind."""
     stem, _, suffix = name.casefold().rpartition(".")
-    stem, own = (re.sub(r"[\W_]", "", text) for text in (stem, number.casefold()))
-    return suffix == "pdf" and (own in stem or stem in _TITLES)
+    spelled = r"[\W_]*".join(re.findall(r"[^\W_]", number.casefold()))
+    # Note 12 is not named in delivery-2012.pdf, though it is in 00012.pdf.
+    has_number = bool(spelled and re.search(rf"(?<!\d)0*{spelled}(?!\d)", stem))
+    return suffix == "pdf" and (has_number or re.sub(r"[\W_]", "", stem) in _TITLES)

@@ -1,5 +1,7 @@
 """Finding a table's header under any titles, and where each of our columns stands in it."""
 
+from itertools import islice
+
 from creditqc.importers.tables import limits
 from creditqc.importers.tables.grid import HEADER_WITHIN, GridRow, UnreadableTableError, quoted
 from creditqc.importers.tables.spec import TableSpec
@@ -12,6 +14,21 @@ def find_header(rows: list[GridRow], spec: TableSpec) -> GridRow:
 
 def has_header(rows: list[GridRow], spec: TableSpec) -> bool:
     return bool(rows) and not lacking_columns(find_header(rows, spec), spec)
+
+
+def refuse_second_header(rows: list[GridRow], header: GridRow, spec: TableSpec) -> None:
+    """Where two exports are pasted together, the rows of one would be lost or read askew."""
+    titles = set(header.cells)
+    further = (row for row in islice(rows, HEADER_WITHIN, None) if row.cells[0] in titles)
+    for row in (*rows[:HEADER_WITHIN], *further):
+        if row.cells == header.cells or abs(row.number - header.number) == 1:
+            continue  # the same header again, or a header in two rows
+        if len(spec.known.intersection(headings(row))) > 1 and not lacking_columns(row, spec):
+            first, second = sorted((row.number, header.number))
+            raise UnreadableTableError(
+                f"rows {first} and {second} are both headers, and their columns differ. "
+                "Put all the rows under one header"
+            )
 
 
 def lacking_columns(header: GridRow, spec: TableSpec) -> list[str]:

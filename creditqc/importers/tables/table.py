@@ -9,7 +9,7 @@ from creditqc.errors import InputError
 from creditqc.importers.tables import totals
 from creditqc.importers.tables.cells import Column, Interpreter
 from creditqc.importers.tables.grid import Cell, Fault, GridRow, UnreadableTableError, quoted
-from creditqc.importers.tables.header import find_header, place_columns
+from creditqc.importers.tables.header import find_header, place_columns, refuse_second_header
 from creditqc.importers.tables.record import Record
 from creditqc.importers.tables.rows import (
     Selection,
@@ -73,12 +73,14 @@ def read_table(file: str, grid: list[GridRow], spec: TableSpec) -> Table:
         raise UnreadableTableError("it is empty")
     header = find_header(grid, spec)
     places, width = place_columns(header, spec), len(header.cells)
+    refuse_second_header(grid, header, spec)
     body = [row for row in grid if row.number > header.number and row.cells != header.cells]
     for row in body:
         split_if_in_one_cell(row, width)
     notices = []
     while body and is_footnote(body[-1]):
-        notices.append(f"{file}:{body[-1].number}: taken as a footnote: {quoted(body.pop().text)}")
+        footnote = body.pop()
+        notices.append(f"{file}:{footnote.number}: taken as a footnote: {quoted(footnote.text)}")
     for row in body:
         row.cells.extend([""] * (width - len(row.cells)))
 

@@ -223,17 +223,18 @@ def test_a_mapping_translates_the_response_code(tmp_path):
     assert only_memo(tmp_path / "in", note, mapping=tmp_path / "m.toml").lines[0].reason == "return"
 
 
-def test_embedded_files_are_evidence_but_for_the_notes_own_picture(tmp_path):
+@pytest.mark.parametrize("receipt", ["receipt.txt", "Refusal of CN-12.pdf"])
+def test_embedded_files_are_evidence_but_for_the_notes_own_picture(tmp_path, receipt):
     words = b"Two lamps came back."
     embedded = "".join(
         "<cac:AdditionalDocumentReference><cac:Attachment>"
         f'<cbc:EmbeddedDocumentBinaryObject filename="{name}">{base64.b64encode(words).decode()}'
         "</cbc:EmbeddedDocumentBinaryObject></cac:Attachment></cac:AdditionalDocumentReference>"
-        for name in ("../receipt.txt", "CreditNote_CN_1.pdf", "")
+        for name in (f"../{receipt}", "CreditNote_CN_1.pdf", "")
     )
     queue = read(tmp_path, edited(NOTE, SELLER, embedded + SELLER))
     (attachment,) = (memo := queue.entries[0].memo).attachments
-    assert memo.lines[0].evidence == (attachment.id,) == ("receipt.txt",)
+    assert memo.lines[0].evidence == (attachment.id,) == (receipt,)
     assert queue.originals[attachment.file_digest] == words
 
 

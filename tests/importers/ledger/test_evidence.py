@@ -34,7 +34,8 @@ def test_a_name_cannot_reach_outside_the_folder(tmp_path):
     outside.write_text("not evidence")
     (tmp_path / "attachments").mkdir()
     (tmp_path / "attachments" / "link.txt").symlink_to(outside)
-    assert attachments(tmp_path, f"../outside.txt;{outside};link.txt", {}) == ()
+    (link,) = attachments(tmp_path, f"../outside.txt;{outside};link.txt", {})
+    assert (link.id, link.text) == ("link.txt", "") and "not followed" in link.problem
 
 
 def test_an_evidence_row_for_one_memo_serves_no_other(tmp_path):

@@ -65,6 +65,18 @@ def test_what_stands_around_the_rows_makes_no_difference(tmp_path, edit):
     assert edited(tmp_path, edit).entries == queue_of(tmp_path, credits=TWO_MEMOS).entries
 
 
+@pytest.mark.parametrize(
+    ("rows", "second"), [(1, "memo,invoice,net,tax,note"), (60, "memo,invoice,tax,net")]
+)
+def test_two_exports_pasted_together_under_different_headers_are_refused(tmp_path, rows, second):
+    first = "".join(f"A{number},INV-1,5,0\n" for number in range(rows))
+    (save_csv(tmp_path, tables()) / "credits.csv").write_text(
+        f"memo,invoice,net,tax\n{first}{second}\nB,INV-1,5,0\n"
+    )
+    (entry,) = read(tmp_path).entries
+    assert entry.error.startswith(f"credits.csv: rows 1 and {rows + 2} are both headers")
+
+
 def test_a_row_is_cited_verbatim_by_the_line_that_an_editor_shows(tmp_path):
     credits = [{"note": "two\nlines"}, {"memo": "CM-2"}]
     first, second = edited(tmp_path, lambda text: "Title\n\n" + text, credits=credits).entries
