@@ -80,9 +80,7 @@ def _body(
     elif not _is_body(part):
         enclosed.append(part)
     elif kind == "text/html":
-        page = parse_page(_text(part))
-        yield page.shown
-        yield from page.picture_texts(opening)
+        yield parse_page(_text(part)).transcript(opening)
     else:
         yield _text(part)
 

@@ -35,6 +35,9 @@ class WebPage:
     concealed: tuple[str, ...]  # each piece that is struck through or hidden
     pictures: tuple[bytes, ...]  # those held in the page itself; nothing is ever fetched
 
+    def transcript(self, opening: Opening) -> Transcript:
+        return joined([self.shown, *self.picture_texts(opening)])
+
     def picture_texts(self, opening: Opening) -> list[Transcript]:
         return [picture_in_text(picture, "a picture", opening) for picture in self.pictures]
 
@@ -125,14 +128,9 @@ def _lines(pieces: list[str]) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _read(data: bytes, opening: Opening) -> Transcript:
-    page = parse_page(decode(data))
-    return joined([page.shown, *page.picture_texts(opening)])
-
-
 EXTRACTOR = Extractor(
     kind="a web page",
     suffixes=(".html", ".htm", ".xhtml"),
     recognises=lambda data, suffix: bool(_START.match(decode(data[:1000]))),
-    read=_read,
+    read=lambda data, opening: parse_page(decode(data)).transcript(opening),
 )

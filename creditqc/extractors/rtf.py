@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass, field, replace
 from html import escape
 
-from creditqc.extractors.extraction import Transcript, UnreadableError, joined
-from creditqc.extractors.extractor import Extractor, Opening
+from creditqc.extractors.extraction import UnreadableError
+from creditqc.extractors.extractor import Extractor
 from creditqc.extractors.html import WebPage, parse_page
 
 _TOKEN = re.compile(
@@ -127,14 +127,9 @@ def parse_rich_text(data: bytes) -> WebPage:
     return parse_page(halves.decode("utf-16", errors="replace"))
 
 
-def _read(data: bytes, opening: Opening) -> Transcript:
-    page = parse_rich_text(data)
-    return joined([page.shown, *page.picture_texts(opening)])
-
-
 EXTRACTOR = Extractor(
     kind="rich text",
     suffixes=(".rtf",),
     recognises=lambda data, suffix: data.startswith(b"{\\rtf"),
-    read=_read,
+    read=lambda data, opening: parse_rich_text(data).transcript(opening),
 )

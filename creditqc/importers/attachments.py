@@ -45,18 +45,21 @@ class AttachmentFolder:
     def named(self, name: str) -> Attachment | None:
         """The file of that name, in any case and with or without its ending."""
         labels = self._by_name.get(_key(name), [])
-        label, *others = [x for x in labels if x.endswith(f"/{name}")] or labels or [""]
-        if not label:
+        labels = [label for label in labels if label.endswith(f"/{name}")] or labels
+        if not labels:
             return None
-        found = self._attachment(name, label)
-        return replace(found, problem="several files have that name") if others else found
+        found = self._attachment(name, labels[0])
+        return replace(found, problem="several files have that name") if len(labels) > 1 else found
 
     def of_memo(self, memo_id: str) -> list[Attachment]:
         labels = self._by_memo.get(memo_id, [])
         return [self._attachment(label.partition("/")[2], label) for label in labels]
 
-    def unused(self) -> list[str]:
-        return [x for x in self._paths if x not in self._digests and not _is_clutter(x)]
+    def unused(self, unread_memos: Collection[str]) -> list[str]:
+        """The files that no memo took, and that do not bear the number of one that was not read."""
+        owned = {label for memo_id in unread_memos for label in self._by_memo.get(memo_id, ())}
+        owned.update(self._digests)
+        return [label for label in self._paths if label not in owned and not _is_clutter(label)]
 
     def _attachment(self, name: str, label: str) -> Attachment:
         path = self._paths[label]

@@ -47,10 +47,8 @@ class Completion:
 
     @property
     def originals(self) -> dict[str, Path | bytes]:
-        holders = [b.originals for b in self._batches] + [
-            f.originals for f in self._folders.values()
-        ]
-        return {name: file for originals in holders for name, file in originals.items()}
+        holders: list[Imported | AttachmentFolder] = [*self._batches, *self._folders.values()]
+        return {name: file for holder in holders for name, file in holder.originals.items()}
 
     def notices(self) -> Iterator[str]:
         """To be asked for once the entries have been."""
@@ -60,9 +58,7 @@ class Completion:
                 file = table.rows[idle[0]][0].row.file
                 yield f"{file} names memos that are not in the input: {some_of(idle)}."
         for folder in self._folders.values():
-            for memo_id in self._unread_memos:
-                folder.of_memo(memo_id)
-            if unused := folder.unused():
+            if unused := folder.unused(self._unread_memos):
                 yield f"Attachments that belong to no memo that was checked: {some_of(unused)}."
         if self._nowhere_to_look:
             yield "Credits name evidence, but there is no evidence table or attachments folder."

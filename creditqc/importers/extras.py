@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from creditqc.domain.memo import Approval, CreditLine, Memo, Schedule
-from creditqc.importers.ledger.finding import is_called
-from creditqc.importers.tables.files import DELIMITED, first_rows, is_workbook, open_table
+from creditqc.importers.tables.files import first_rows, is_table_file, is_workbook, open_table
 from creditqc.importers.tables.grid import UnreadableTableError, quoted
 from creditqc.importers.tables.record import Record, agreed
 from creditqc.importers.tables.spec import TableSpec
@@ -44,14 +43,14 @@ Part = TypeVar("Part", Memo, CreditLine, Approval, Schedule)
 
 def extras_sheets(path: Path, spec: TableSpec) -> list[str | None]:
     """Where the file holds extras: the names of sheets, or None for the file as a whole."""
-    named = is_called((path.name, path.stem), spec)
+    named = spec.is_called(path.name, path.stem)
     if not is_workbook(path):
-        return [None] if named and path.suffix.lower() in DELIMITED else []
+        return [None] if named and is_table_file(path) else []
     try:
         sheets = list(first_rows(path, spec.known, spec.encoding))
-    except (UnreadableTableError, OSError):
+    except UnreadableTableError:
         return [None] if named else []  # reading it will say what is wrong
-    return [sheet for sheet in sheets if is_called((sheet or "",), spec)] or sheets[:named]
+    return list(filter(spec.is_called, sheets)) or (sheets[:1] if named else [])
 
 
 class ExtrasTable:
@@ -89,9 +88,9 @@ def supplement(memo: Memo, rows: list[Record], lacks: Collection[str]) -> Memo:
             raise row.error(f"{memo.id} has no line {row['line']}")
         if row["quantity"] is not None and row["quantity"] <= 0:
             raise row.error(f"quantity is {row['quantity']:f}; it must be more than zero")
-        if not row["line"] and len(numbers) > 1:
-            for column in filter(row.values.get, _AMOUNTS_OF_LINE):
-                raise row.error(f"{memo.id} has several lines: say which one the {column} is for")
+        column = next(filter(row.values.get, _AMOUNTS_OF_LINE), None)
+        if column and not row["line"] and len(numbers) > 1:
+            raise row.error(f"{memo.id} has several lines: say which one the {column} is for")
     filler = _Filler(memo.currency or agreed(rows, "currency"), lacks)
     approval = filler.fill(memo.approval, _OF_APPROVAL, rows)
     if approval.by is None and any("approved_by" in row for row in rows):
@@ -135,8 +134,9 @@ class _Filler:
         for column, name in _OF_LINE.items():
             said_of_it = any(row[column] is not None for row in own)
             line = self.fill(line, {column: name}, own if said_of_it else general)
-        if line.tax is None and (gross := self._value("gross", own + general)) is not None:
-            line = replace(line, tax=gross - line.gross) if line.stated_gross is None else line
+        gross = self._value("gross", own + general)
+        if gross is not None and line.tax is None and line.stated_gross is None:
+            line = replace(line, tax=gross - line.gross)
         self.compare("gross", line.gross, own + general)
         if any("evidence" in row for row in own + general):
             names = [name for row in own + general for name in split_names(row["evidence"])]

@@ -9,7 +9,6 @@ from creditqc.domain.memo import Entry
 from creditqc.errors import SetupError
 from creditqc.importers.extras import extras_sheets
 from creditqc.importers.importer import Importer, ImportSettings, InputFile, visible_in
-from creditqc.importers.ledger.finding import is_called
 from creditqc.importers.packets.importer import PACKETS, opens_with_the_title
 from creditqc.importers.unrecognised import SPREADSHEETS, is_meant_as_a_table, why_no_table
 
@@ -82,7 +81,7 @@ class _FileSorter:
         for file in visible_in(folder) if os.access(folder, os.R_OK) else ():
             if _is_attachments(file):
                 self._take_attachments(file)
-            elif is_called((file.path.name, file.path.stem), self._settings.mapping.extras):
+            elif self._settings.mapping.extras.is_called(file.path.name, file.path.stem):
                 self._take_extras(file)
 
     def _visit(self, file: InputFile) -> None:

@@ -3,9 +3,8 @@
 import re
 
 from creditqc.importers.importer import InputFile
-from creditqc.importers.ledger.finding import is_called
 from creditqc.importers.mapping import Mapping, load_mapping, shipped_mappings
-from creditqc.importers.tables.files import DELIMITED, WORKBOOKS, first_rows
+from creditqc.importers.tables.files import DELIMITED, WORKBOOKS, first_rows, is_table_file
 from creditqc.importers.tables.grid import GridRow, UnreadableTableError, quoted
 from creditqc.importers.tables.header import find_header, has_header, lacking_columns
 
@@ -18,15 +17,12 @@ def is_meant_as_a_table(file: InputFile) -> bool:
 
 
 def why_no_table(file: InputFile, mapping: Mapping) -> str:
-    suffix = file.path.suffix.lower()
-    if suffix not in DELIMITED + WORKBOOKS:
-        return f"{suffix} files are not read: save it as .xlsx or as CSV"
+    if not is_table_file(file.path):
+        return f"{file.path.suffix.lower()} files are not read: save it as .xlsx or as CSV"
     try:
-        tops = [
-            rows for rows in first_rows(file.path, mapping.known, mapping.encoding).values() if rows
-        ]
-    except (UnreadableTableError, OSError) as error:
-        return f"it cannot be read: {getattr(error, 'strerror', error)}"
+        tops = list(filter(None, first_rows(file.path, mapping.known, mapping.encoding).values()))
+    except UnreadableTableError as error:
+        return str(error)
     if not tops:
         return "it is empty"
     if not mapping.describes_tables and (name := shipped_mapping_for(file.path.stem, tops)):
@@ -47,7 +43,7 @@ def why_no_table(file: InputFile, mapping: Mapping) -> str:
 def shipped_mapping_for(stem: str, tops: list[list[GridRow]]) -> str | None:
     for name in shipped_mappings():
         of_credits = [t for t in load_mapping(name).tables if t.shape.name.startswith("credit")]
-        named = [spec for spec in of_credits if not spec.files or is_called((stem,), spec)]
+        named = [spec for spec in of_credits if not spec.files or spec.is_called(stem)]
         if any(has_header(rows, spec) for spec in named for rows in tops):
             return name
     return None

@@ -1,8 +1,7 @@
 """Look at an export, draft what it needs, and try the drafts on it."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,21 +15,20 @@ from creditqc.importers.mapping import Mapping, load_mapping
 from creditqc.importers.mapping.load import parse_mapping
 from creditqc.importers.sorting import sort_files
 from creditqc.importers.tables.cells import AmbiguousColumnError
-from creditqc.importers.tables.files import DELIMITED, WORKBOOKS, first_rows
+from creditqc.importers.tables.files import first_rows, is_table_file
 from creditqc.importers.tables.grid import UnreadableTableError
 from creditqc.importers.unrecognised import shipped_mapping_for
-from creditqc.importers.values.words import read_currency, slug
-from creditqc.onboarding.columns import guess_columns
-from creditqc.onboarding.mapping_draft import MappingDraft, Translation
+from creditqc.importers.values.words import slug
+from creditqc.onboarding import translations
+from creditqc.onboarding.links import guess_columns
+from creditqc.onboarding.mapping_draft import MappingDraft
 from creditqc.onboarding.policy_draft import draft_policy
 from creditqc.onboarding.readiness import RuleReadiness, readiness
 from creditqc.onboarding.survey import Sheet, survey
 from creditqc.onboarding.tables import find_tables
-from creditqc.onboarding.vocabulary import translation
 from creditqc.policy.load import load_policy, parse_policy
 from creditqc.readers.registry import reader_named
 
-_OUR_STATUSES = ("open", "part-paid", "paid", "cancelled")
 _CODE = re.compile(r"\w+(?:-\w+){0,3}")  # anything longer is a remark
 _OUR_TABLES = ("evidence", "extras")
 
@@ -46,7 +44,7 @@ class Drafts:
 
 
 @dataclass(frozen=True, slots=True)
-class _Listening(ImportSettings):
+class _RecordingSettings(ImportSettings):
     """Notes the reason codes that a billing system's importer asks about."""
 
     codes: dict[str, str | None] = field(default_factory=dict)
@@ -72,15 +70,15 @@ def draft(folder: Path) -> Drafts:
         ]
         if tables := find_tables(sheets):
             mapping.tables = guess_columns(*tables)
-            mapping.words["currency"] = dict(_odd_currencies(mapping))
+            mapping.words["currency"] = dict(translations.odd_currencies(mapping))
         elif sheets and not has_others:
             raise SetupError(
                 f"{folder}: the credits cannot be told from the invoices. Export both, in files "
                 "with those words in their names, or write a mapping as docs/mappings.md shows."
             )
         queue, codes = _read(folder, mapping, sheets, default.reasons)
-        mapping.words["status"] = dict(_statuses(_memos(queue)))
-        mapping.words["reason"] = dict(_reasons(_memos(queue), codes, default.reasons))
+        mapping.words["status"] = dict(translations.statuses(_memos(queue)))
+        mapping.words["reason"] = dict(translations.reasons(_memos(queue), codes, default.reasons))
         queue, _ = _read(folder, mapping, sheets, default.reasons)
 
     memos, terms = _memos(queue), default.on(None)
@@ -103,8 +101,7 @@ def _spreadsheets(folder: Path) -> tuple[list[Path], bool]:
     known = {
         f for importer, files in found.claimed.items() if importer is not LEDGERS for f in files
     }
-    suffixes = DELIMITED + WORKBOOKS
-    paths = [f.path for f in found.files if f not in known and f.path.suffix.lower() in suffixes]
+    paths = [f.path for f in found.files if f not in known and is_table_file(f.path)]
     return ([] if known and LEDGERS not in found.claimed else paths), bool(known)
 
 
@@ -112,8 +109,8 @@ def _shipped_with_joins(files: list[Path]) -> str | None:
     """Tables that must be joined are not guessed at, but a shipped mapping may know them."""
     for path in files:
         try:
-            name = shipped_mapping_for(path.stem, list(first_rows(path, (), None).values()))
-        except (UnreadableTableError, OSError):
+            name = shipped_mapping_for(path.stem, list(first_rows(path, ()).values()))
+        except UnreadableTableError:
             continue
         if name and any("." in spec.shape.name for spec in load_mapping(name).tables):
             return name
@@ -125,7 +122,7 @@ def _read(
 ) -> tuple[Queue, dict[str, str | None]]:
     """Where a column can be read in two ways, the likelier goes into the draft as a guess."""
     while True:
-        settings = _Listening(parse_mapping(mapping.text), reasons)
+        settings = _RecordingSettings(parse_mapping(mapping.text), reasons)
         try:
             return read_files([folder], settings), settings.codes
         except AmbiguousColumnError as error:
@@ -145,46 +142,3 @@ def _likelier(key: str, sheets: list[Sheet]) -> str:
 
 def _memos(queue: Queue) -> list[Memo]:
     return [entry.memo for entry in queue.entries if entry.memo]
-
-
-def _odd_currencies(mapping: MappingDraft) -> Iterator[tuple[str, Translation]]:
-    for columns in mapping.tables:
-        for word in columns.sheet.values.get(columns.header("currency") or "", ()):
-            try:
-                read_currency(word)
-            except ValueError:
-                code = {"usa": "USD", "$": "USD", "€": "EUR", "£": "GBP"}.get(slug(word))
-                yield (
-                    word,
-                    Translation(code or "", "guess" if code else "fill it in", applies=bool(code)),
-                )
-
-
-def _statuses(memos: list[Memo]) -> Iterator[tuple[str, Translation]]:
-    invoices = {invoice.id: invoice.status for memo in memos for invoice in memo.invoices}
-    for status, count in Counter(filter(None, invoices.values())).most_common():
-        if status in _OUR_STATUSES:
-            yield status, Translation(status, f"on {_count(count, 'invoice')}", applies=False)
-        elif ours := translation("status", status):
-            yield status, Translation(ours, f"guess; on {_count(count, 'invoice')}")
-        else:
-            yield status, Translation(status, f"on {_count(count, 'invoice')}; translate it")
-
-
-def _reasons(
-    memos: list[Memo], codes: dict[str, str | None], known: Collection[str]
-) -> Iterator[tuple[str, Translation]]:
-    coded = Counter(line.reason for memo in memos for line in memo.lines if line.reason)
-    as_read = {reason: reason if reason in known else None for reason in coded}
-    for code, ours in (as_read | codes).items():
-        seen = f"on {_count(coded[code], 'line')}" if code in coded else "in the export"
-        if ours:
-            yield code, Translation(ours, seen, applies=False)
-        elif (guess := translation("reason", code)) in known:
-            yield code, Translation(guess or "", f"guess; {seen}")
-        else:
-            yield code, Translation("", f"{seen}; translate it")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from creditqc.importers.mapping.shapes import CREDITS, INVOICES
 from creditqc.importers.tables.spec import TableSpec
 from creditqc.importers.values.words import heading
 from creditqc.onboarding.columns import ColumnGuess, Columns
@@ -47,7 +46,7 @@ class MappingDraft:
 
     @property
     def text(self) -> str:
-        return "\n".join([_OPENING, _UNCONFIRMED * bool(self.guesses), *self._lines(), ""])
+        return "\n".join([_OPENING, _UNCONFIRMED if self.guesses else "", *self._lines(), ""])
 
     def _lines(self) -> Iterator[str]:
         for key, value in self.formats.items():
@@ -63,8 +62,7 @@ class MappingDraft:
 
 
 def _table(columns: Columns) -> Iterator[str]:
-    table, guesses = columns.table, columns.guesses
-    shape = CREDITS if table.name == "credits" else INVOICES
+    table, guesses, shape = columns.table, columns.guesses, columns.table.shape
     yield from ("", f"[{table.name}]")
     files = [
         _any_month(name) if table.where or table.unless else _exactly(name)

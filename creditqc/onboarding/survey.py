@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from creditqc.importers.mapping import Mapping
-from creditqc.importers.tables import delimited, workbook
-from creditqc.importers.tables.files import first_rows, is_workbook
+from creditqc.importers.tables.files import all_rows, first_rows
 from creditqc.importers.tables.grid import HEADER_WITHIN, GridRow, UnreadableTableError, numbers_in
 from creditqc.importers.tables.totals import has_label
 from creditqc.importers.values.words import is_nothing
+from creditqc.onboarding.vocabulary import is_of_lines, plain_words
 
 Cells = dict[str, str]  # one row, by header
 
@@ -28,6 +28,15 @@ class Sheet:
     def values(self) -> dict[str, list[str]]:
         """Each column's distinct values, in the order met."""
         return {h: list(filter(None, dict.fromkeys(r[h] for r in self.rows))) for h in self.headers}
+
+    @cached_property
+    def marks_line_columns(self) -> bool:
+        """Whether its headers say which columns belong to a document's lines."""
+        return any(map(is_of_lines, self.headers))
+
+    @property
+    def status_headers(self) -> list[str]:
+        return [header for header in self.headers if plain_words(header) in ("status", "state")]
 
     def mostly(self, header: str, read: Callable[[str], object]) -> bool:
         """Whether the column holds anything, and `read` accepts nearly all of it."""
@@ -61,12 +70,9 @@ def survey(path: Path) -> Iterator[Sheet]:
     """Each table in the file. One that cannot be read gives none: `check` says why."""
     known = Mapping().known
     try:
-        for name in first_rows(path, known, None):
-            if name and is_workbook(path):
-                yield from _sheet(name, workbook.all_rows(path, name))
-            else:
-                yield from _sheet(path.name, delimited.all_rows(path, known))
-    except (UnreadableTableError, OSError):
+        for name in first_rows(path, known):
+            yield from _sheet(name or path.name, all_rows(path, name, known))
+    except UnreadableTableError:
         return
 
 

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 
+from creditqc.importers.mapping.shapes import CREDITS, INVOICES
+from creditqc.importers.tables.spec import Shape
 from creditqc.importers.values.words import slug
 from creditqc.onboarding.survey import Sheet
 from creditqc.onboarding.vocabulary import is_of_lines, kind_of, likeness, plain_words
 
-TABLES = ("credits", "invoices")
-KEYS = {"credits": "memo", "invoices": "invoice"}
+_SHAPES = {"credits": CREDITS, "invoices": INVOICES}
+_TABLES = tuple(_SHAPES)
 
 _MOST_TYPES = 20
 _YES, _NO = {"1", "yes", "true", "t", "y"}, {"0", "no", "false", "f", "n"}
@@ -30,6 +32,10 @@ class FoundTable:
     unless: RowTest = field(default_factory=dict)
     fill_down: bool = False
 
+    @property
+    def shape(self) -> Shape:
+        return _SHAPES[self.name]
+
 
 def find_tables(sheets: Sequence[Sheet]) -> list[FoundTable]:
     """The credits and the invoices, or nothing if they cannot be told."""
@@ -41,11 +47,11 @@ def find_tables(sheets: Sequence[Sheet]) -> list[FoundTable]:
     # Where the names do not say, the largest table is the invoices, and the next the credits.
     by_size = sorted(sheets, key=lambda sheet: -len(sheet.rows))
     chosen = {kind_of(Path(sheet.names[0]).stem): sheet for sheet in reversed(by_size)}
-    spare = [sheet for sheet in by_size if all(sheet is not chosen.get(t) for t in TABLES)]
-    for name in reversed(TABLES):
+    spare = [sheet for sheet in by_size if all(sheet is not chosen.get(t) for t in _TABLES)]
+    for name in reversed(_TABLES):
         if name not in chosen and spare:
             chosen[name] = spare.pop(0)
-    return [_table(name, chosen[name]) for name in TABLES] if set(TABLES) <= set(chosen) else []
+    return [_table(name, chosen[name]) for name in _TABLES] if set(_TABLES) <= set(chosen) else []
 
 
 def _merged(sheets: Sequence[Sheet]) -> Iterator[Sheet]:
@@ -69,11 +75,11 @@ def _split_by_type(sheet: Sheet, *, alone: bool) -> list[FoundTable]:
             kinds = {value: kind_of(value) or "" for value in values}
         else:
             continue
-        if set(TABLES) <= set(kinds.values()) and not re.search(
+        if set(_TABLES) <= set(kinds.values()) and not re.search(
             "status|reason|desc|item|memo|note", words
         ):
-            tests = {t: {header: [v for v in values if kinds[v] == t]} for t in TABLES}
-            return [_table(name, sheet, where=tests[name]) for name in TABLES]
+            tests = {t: {header: [v for v in values if kinds[v] == t]} for t in _TABLES}
+            return [_table(name, sheet, where=tests[name]) for name in _TABLES]
     return []
 
 
@@ -95,9 +101,9 @@ def _table(
 ) -> FoundTable:
     where, unless = where or {}, unless or {}
     key = _key("invoices" if where or unless else name, sheet)
-    fill_down = any(not row[key] for row in sheet.rows[:-1]) or any(map(is_of_lines, sheet.headers))
+    fill_down = any(not row[key] for row in sheet.rows[:-1]) or sheet.marks_line_columns
     unless = unless | _not_lines(sheet)
-    statuses = [h for h in sheet.headers if plain_words(h) in ("status", "state")]
+    statuses = sheet.status_headers
     if drafts := [v for h in statuses for v in sheet.values[h] if slug(v) == "draft"]:
         unless = unless | {statuses[0]: drafts}
 
@@ -127,7 +133,7 @@ def _key(table: str, sheet: Sheet) -> str:
     """The column of ids with the likeliest header, or else the first."""
 
     def rank(header: str) -> float:
-        found = likeness(header, KEYS[table], table)
+        found = likeness(header, _SHAPES[table].key, table)
         return math.inf if found is None else found
 
     ids = [h for h in sheet.headers if not is_of_lines(h) and sheet.mostly(h, _is_id)]

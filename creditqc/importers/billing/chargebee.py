@@ -38,9 +38,9 @@ def read(found: JsonObject) -> Iterator[Found]:
             yield _credit_note(found) if kind == "credit_note" else _invoice(found)
         except InputError as error:
             if kind == "credit_note":
-                yield Unreadable(found.source, str(error), own_id, (invoice,))
+                yield Unreadable(found.source, str(error), credit_note=own_id, corrects=(invoice,))
             else:
-                yield Unreadable(found.source, str(error), None, (own_id,))
+                yield Unreadable(found.source, str(error), invoice=own_id)
         found.keep_only("id")
     elif isinstance(listed := found.members.get("list"), list) and listed:
         kinds = listed[0].members.keys() if isinstance(listed[0], JsonObject) else set()

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from creditqc.domain.memo import Row
 from creditqc.errors import InputError
 from creditqc.importers.documents import fields
+from creditqc.importers.values.words import MAX_ID_CHARACTERS
 
 MAX_CONTAINERS = 1_000_000
 MAX_VALUES = 5_000_000
@@ -202,7 +203,7 @@ class JsonObject:
         """An id or a number. It never raises, so that a faulty document can still be named."""
         value = self.members.get(key)
         is_plain = isinstance(value, str | int)
-        return fields.one_line(str(value))[: fields.MAX_ID_CHARACTERS] if is_plain else ""
+        return fields.one_line(str(value))[:MAX_ID_CHARACTERS] if is_plain else ""
 
     def number(self, key: str) -> Decimal | None:
         return self.value(fields.number, key)

@@ -57,9 +57,11 @@ def _entity(entity: JsonObject, kind: str) -> Iterator[Found]:
         else:
             yield LeftOut(number, _LEFT_OUT[kind])
     except InputError as error:
-        invoice = (entity.name("Id"),) if kind == "Invoice" else ()
         yield Unreadable(
-            entity.source, str(error), number if kind == "CreditMemo" else None, invoice
+            entity.source,
+            str(error),
+            credit_note=number if kind == "CreditMemo" else None,
+            invoice=entity.name("Id") if kind == "Invoice" else None,
         )
     entity.keep_only()
 

@@ -41,9 +41,9 @@ def read(found: JsonObject) -> Iterator[Found]:
             yield _credit_note(found) if kind == "credit_note" else _invoice(found)
         except InputError as error:
             if kind == "credit_note":
-                yield Unreadable(found.source, str(error), number, (invoice,))
+                yield Unreadable(found.source, str(error), credit_note=number, corrects=(invoice,))
             else:
-                yield Unreadable(found.source, str(error), None, (found.name("id"),))
+                yield Unreadable(found.source, str(error), invoice=found.name("id"))
         found.keep_only("id", "object")
 
 

@@ -54,9 +54,9 @@ def read(found: JsonObject) -> Iterator[Found]:
             yield _credit_note(found)
     except InputError as error:
         if kind == "ACCRECCREDIT":
-            yield Unreadable(found.source, str(error), number)
+            yield Unreadable(found.source, str(error), credit_note=number)
         else:
-            yield Unreadable(found.source, str(error), None, (found.name("InvoiceID"),))
+            yield Unreadable(found.source, str(error), invoice=found.name("InvoiceID"))
     found.keep_only("InvoiceID", "InvoiceNumber")
 
 

@@ -19,10 +19,10 @@ from creditqc.importers.documents.model import (
 )
 from creditqc.importers.importer import InputFile
 from creditqc.importers.mapping import Mapping
-from creditqc.importers.tables.files import DELIMITED, first_rows, is_workbook, open_table
+from creditqc.importers.tables.files import first_rows, is_table_file, open_table
 from creditqc.importers.tables.grid import UnreadableTableError, quoted
 from creditqc.importers.tables.header import has_header
-from creditqc.importers.tables.record import Record, agreed
+from creditqc.importers.tables.record import Record, agreed, agreed_money
 from creditqc.importers.tables.spec import Holds, Shape, TableSpec
 from creditqc.importers.values.words import slug
 
@@ -61,7 +61,7 @@ _STATUSES = {"awaiting-payment": "open", "authorised": "open", "voided": "void",
 
 def sheets_in(file: InputFile, mapping: Mapping) -> list[str | None]:
     """The sheets that have the export's header. A text file's one table has no name."""
-    if not (is_workbook(file.path) or file.path.suffix.lower() in DELIMITED):
+    if not is_table_file(file.path):
         return []
     spec = _spec(mapping)
     try:
@@ -89,9 +89,9 @@ def read(file: InputFile, sheet: str | None, mapping: Mapping) -> Iterator[Found
                 yield found
         except InputError as error:
             if kind == _INVOICE:
-                yield Unreadable(file.source, str(error), None, (number,) if number else ())
+                yield Unreadable(file.source, str(error), invoice=number)
             else:
-                yield Unreadable(file.source, str(error), number)
+                yield Unreadable(file.source, str(error), credit_note=number)
 
 
 def _spec(mapping: Mapping) -> TableSpec:
@@ -130,7 +130,7 @@ def _found(kind: str, rows: list[Record], source: str) -> Iterator[Found]:
 
 def _document(rows: list[Record], source: str) -> Document:
     currency, number = agreed(rows, "Currency"), rows[0]["InvoiceNumber"]
-    total, tax = (_stated(rows, column, currency) for column in ("Total", "TaxTotal"))
+    total, tax = (agreed_money(rows, column, currency) for column in ("Total", "TaxTotal"))
     if not number or total is None:
         raise rows[0].error(f"{'Total' if number else 'InvoiceNumber'} is empty")
     amounts = [row.money("LineAmount", currency, exact=True) for row in rows]
@@ -154,11 +154,6 @@ def _document(rows: list[Record], source: str) -> Document:
         issued=agreed(rows, "InvoiceDate"),
         customer=Party(agreed(rows, "ContactName")),
     )
-
-
-def _stated(rows: list[Record], column: str, currency: str | None) -> Decimal | None:
-    figure = agreed(rows, column)
-    return next(row for row in rows if row[column] == figure).money(column, currency)
 
 
 def _line(

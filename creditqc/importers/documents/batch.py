@@ -37,12 +37,9 @@ def assemble(found: Sequence[Found], settings: ImportSettings) -> Imported:
     left_out = _of_kind(LeftOut, found)
 
     builder = MemoBuilder(invoices, settings)
-    unreadable = {name: f for f in faults if not f.credit_note for name in f.invoices}
+    unreadable = {fault.invoice: fault for fault in faults if fault.invoice}
     entries = [_entry(note, builder, unreadable) for note in notes]
-    entries += [
-        Entry(f.source, f.credit_note, error=f.error, invoices=f.invoices if f.credit_note else ())
-        for f in faults
-    ]
+    entries += [Entry(f.source, f.credit_note, error=f.error, invoices=f.corrects) for f in faults]
     entries += _missing_pages(_of_kind(Page, found))
 
     known = {note.number for note in notes} | {fault.credit_note for fault in faults}

@@ -8,8 +8,8 @@ from functools import lru_cache
 from creditqc.domain import money
 from creditqc.domain.memo import Period
 from creditqc.domain.text import tidy
+from creditqc.importers.values.words import MAX_ID_CHARACTERS
 
-MAX_ID_CHARACTERS = 200
 _MAX_DECIMALS = 30
 _NOT_ASCII = bytes([0, *range(128, 256)])
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}\.?[0-9]{0,40}|\.[0-9]{1,40})(?:[eE][-+]?[0-9]{1,2})?")

@@ -3,7 +3,7 @@
 Amounts are in major units, lines are net of tax, and a credit is positive.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
@@ -68,6 +68,7 @@ class Line:
         *,
         tax: Decimal | None = None,
         tax_pct: Decimal | None = None,
+        period: Period | None = None,
     ) -> "Line":
         """Freight or another charge on the whole document, as a line of one unit."""
         return cls(
@@ -78,6 +79,7 @@ class Line:
             tax_pct=tax_pct,
             quantity=Decimal(1),
             unit_price=net,
+            period=period,
             by_amount=True,
             is_charge=True,
             row=row,
@@ -188,8 +190,10 @@ class Unreadable:
 
     source: str
     error: str
-    credit_note: str | None = None  # its number
-    invoices: tuple[str, ...] = ()  # that the credit note names, or the invoice's own names
+    _: KW_ONLY
+    credit_note: str | None = None  # its number, if it is one
+    corrects: tuple[str, ...] = ()  # the invoices that the credit note names
+    invoice: str | None = None  # its id, if it is one
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,6 @@
 Where two names are given for one element, the second is that of ZUGFeRD 1.
 """
 
-from dataclasses import replace
 from decimal import Decimal
 
 from creditqc.domain.memo import Period
@@ -31,10 +30,7 @@ _CITED = "InvoiceReferencedDocument/IssuerAssignedID"
 
 
 def number(root: Element) -> str:
-    header = root.required(*_HEADER)
-    if found := header.value(fields.identifier, "ID"):
-        return found
-    raise header.lacks("ID")
+    return terms.document_number(root.required(*_HEADER))
 
 
 def type_code(root: Element) -> str:
@@ -157,10 +153,8 @@ def _adjustments(settlement: Element, period: Period | None) -> Adjustments:
         rate = _rate(found.all("CategoryTradeTax", "AppliedTradeTax"))
         if amount and (found.name == "SpecifiedLogisticsServiceCharge" or terms.is_charge(found)):
             item = found.text("Reason", "Description", "ReasonCode")
-            charge = Line.charge(
-                f"charge {len(charges) + 1}", item, amount, found.row, tax_pct=rate
-            )
-            charges.append(replace(charge, period=period))
+            name = f"charge {len(charges) + 1}"
+            charges.append(Line.charge(name, item, amount, found.row, tax_pct=rate, period=period))
         elif amount:
             discounts.append(Discount(amount, rate))
     return Adjustments(discounts, charges)

@@ -115,9 +115,9 @@ def _read_document(root: Element, source: str) -> Iterator[Found]:
         with suppress(InputError):
             number, cited = syntax.number(root), tuple(r.number for r in syntax.cited(root))
             if syntax.type_code(root) in kinds.CREDIT_TYPES:
-                fault = Unreadable(source, str(error), number, cited)
+                fault = replace(fault, credit_note=number, corrects=cited)
             else:
-                fault = Unreadable(source, str(error), None, (number,))
+                fault = replace(fault, invoice=number)
         yield fault
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from creditqc.importers.documents.model import ZERO, Document, Found, LeftOut, Why
+from creditqc.importers.documents.model import Document, Found, LeftOut, Why
 from creditqc.importers.einvoices.doubts import price_doubts, total_doubts
 from creditqc.importers.einvoices.model import CreditDetails, EInvoice
 from creditqc.importers.einvoices.totals import InvoiceTotals, work_out_totals
@@ -23,9 +23,7 @@ _NEGATIVE_CREDIT = (
 
 
 def is_credit(e_invoice: EInvoice) -> bool:
-    stated = e_invoice.totals
-    total = stated.gross if stated.gross is not None else stated.due or ZERO
-    return e_invoice.type_code in CREDIT_TYPES or total < 0
+    return e_invoice.type_code in CREDIT_TYPES or e_invoice.totals.total < 0
 
 
 def as_invoice(e_invoice: EInvoice, source: str) -> Iterator[Found]:

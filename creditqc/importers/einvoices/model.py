@@ -8,6 +8,7 @@ from decimal import Decimal
 from creditqc.domain.memo import Row
 from creditqc.importers.documents.amounts import add_up
 from creditqc.importers.documents.model import (
+    ZERO,
     Discount,
     EmbeddedFile,
     Line,
@@ -36,6 +37,10 @@ class StatedTotals:
     def due(self) -> Decimal | None:
         """The amount payable, before prepayment and cash rounding."""
         return None if self.payable is None else self.payable + self.prepaid - self.rounding
+
+    @property
+    def total(self) -> Decimal:
+        return self.gross if self.gross is not None else self.due or ZERO
 
 
 @dataclass(frozen=True, slots=True)

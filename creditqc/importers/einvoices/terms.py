@@ -29,6 +29,12 @@ def party(name: str, ids: Iterable[str]) -> Party:
     return Party.known_as(name, *(text for text in compact if text.casefold() not in _NO_REFERENCE))
 
 
+def document_number(header: Element) -> str:
+    if found := header.value(fields.identifier, "ID"):
+        return found
+    raise header.lacks("ID")
+
+
 def references(numbers: Iterable[Element]) -> tuple[Reference, ...]:
     named = dict.fromkeys(number.parsed(fields.identifier) for number in numbers)
     return tuple(Reference(number=name) for name in named if name.casefold() not in _NO_REFERENCE)

@@ -22,7 +22,7 @@ def work_out_totals(e_invoice: EInvoice) -> InvoiceTotals:
     stated, header = e_invoice.totals, _itemised_or_summed(e_invoice)
     lines = add_up(line.net for line in e_invoice.lines)
     adjusted = lines - header.off + header.on
-    total = stated.gross if stated.gross is not None else stated.due or ZERO
+    total = stated.total
     tax = stated.tax if stated.tax is not None else _unstated_tax(e_invoice, total)
 
     # Before EN 16931, the total with tax had the cash rounding in it.

@@ -1,7 +1,6 @@
 """OASIS UBL 2: Peppol, XRechnung, OIOUBL, and national forms such as Peru's and Colombia's."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from decimal import Decimal
 
 from creditqc.domain.memo import Period
@@ -27,9 +26,7 @@ _FREE_OF_CHARGE = "9996"
 
 
 def number(root: Element) -> str:
-    if found := root.value(fields.identifier, "ID"):
-        return found
-    raise root.lacks("ID")
+    return terms.document_number(root)
 
 
 def type_code(root: Element) -> str:
@@ -141,10 +138,8 @@ def _adjustments(root: Element, period: Period | None) -> Adjustments:
         rate = terms.only_rate(_percents(found.all("TaxCategory")), found.text("TaxCategory/ID"))
         if amount and terms.is_charge(found):
             item = found.text("AllowanceChargeReason", "AllowanceChargeReasonCode")
-            charge = Line.charge(
-                f"charge {len(charges) + 1}", item, amount, found.row, tax_pct=rate
-            )
-            charges.append(replace(charge, period=period))
+            name = f"charge {len(charges) + 1}"
+            charges.append(Line.charge(name, item, amount, found.row, tax_pct=rate, period=period))
         elif amount:
             discounts.append(Discount(amount, rate))
     return Adjustments(discounts, charges)

@@ -155,7 +155,7 @@ class Credits:
         return amount and amount * self._sign
 
     def _wrong_sign(self, rows: list[Record]) -> InputError:
-        theirs, others = ("positive", "negative")[:: -self._sign]
+        theirs, others = ("positive", "negative") if self._sign < 0 else ("negative", "positive")
         return rows[0].error(
             f"the memo's total is {theirs}, but credits in this file are read as {others}. "
             f'If they are {theirs}, put sign = "{theirs}" in [credits] of a mapping'

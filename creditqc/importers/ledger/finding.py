@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from creditqc.domain.text import tidy
 from creditqc.importers.mapping import Mapping
-from creditqc.importers.tables.files import DELIMITED, WORKBOOKS, first_rows, is_workbook, label
+from creditqc.importers.tables.files import first_rows, is_table_file, is_workbook, label
 from creditqc.importers.tables.grid import GridRow, UnreadableTableError
 from creditqc.importers.tables.header import has_header
 from creditqc.importers.tables.spec import TableSpec
@@ -75,20 +74,19 @@ def _ledger(sources: list[TableSource], mapping: Mapping) -> Ledger:
 
 
 def sources_in(path: Path, mapping: Mapping) -> list[TableSource]:
-    suffix, names = path.suffix.lower(), (path.name, path.stem)
-    named = [spec for spec in mapping.tables if is_called(names, spec)]
+    named = [spec for spec in mapping.tables if spec.is_called(path.name, path.stem)]
     # Excel saves tab-separated text as .txt, but so are packets: only the name can tell.
-    named_text = suffix == ".txt" and bool(named)
-    if suffix not in WORKBOOKS + DELIMITED and not named_text:
+    named_text = path.suffix.lower() == ".txt" and bool(named)
+    if not (is_table_file(path) or named_text):
         return []
     try:
         sheets = first_rows(path, mapping.known, mapping.encoding)
-    except (UnreadableTableError, OSError):
+    except UnreadableTableError:
         # Claimed all the same, so that reading it tells the user what is wrong.
         specs = named[:1] or (mapping.tables if is_workbook(path) else [])
         return [TableSource(spec.shape.name, path, by_name=True) for spec in specs]
 
-    others = {s: rows for s, rows in sheets.items() if not is_called((s or "",), mapping.extras)}
+    others = {s: rows for s, rows in sheets.items() if not mapping.extras.is_called(s)}
     sources = [
         source
         for sheet, rows in others.items()
@@ -113,8 +111,7 @@ def _tables_on(
     called = [
         spec
         for spec in mapping.tables
-        if is_called((sheet or "",), spec)
-        or (spec in file_named and (only_sheet or spec in fitting))
+        if spec.is_called(sheet) or (spec in file_named and (only_sheet or spec in fitting))
     ]
     unnamed = [spec for spec in fitting if not spec.files]
     candidates = sorted(called, key=lambda spec: spec not in fitting) or unnamed
@@ -124,9 +121,3 @@ def _tables_on(
     tables = dict.fromkeys(spec.shape.name for spec in specs)
     spare = tuple(spec.shape.name for spec in called + fitting if spec.shape.name not in tables)
     return [TableSource(table, path, sheet, bool(called), spare) for table in tables]
-
-
-def is_called(names: Iterable[str], spec: TableSpec) -> bool:
-    patterns = [pattern.casefold() for pattern in spec.files or [spec.shape.name]]
-    folded = [name.strip().casefold() for name in names if name]
-    return any(name == p or fnmatchcase(name, p) for name in folded for p in patterns)

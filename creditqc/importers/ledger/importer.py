@@ -16,14 +16,14 @@ _LEFT_OVER = "a second file for one ledger table; give it a folder of its own"
 
 
 def identify(file: InputFile, settings: ImportSettings) -> bool:
-    return bool(sources_in(file.path, _own(settings).mapping))
+    return bool(sources_in(file.path, _for_ledgers(settings).mapping))
 
 
 def extract(files: Sequence[InputFile], settings: ImportSettings) -> Iterator[Imported]:
-    return read_ledgers(files, _own(settings), identify, join_headers)
+    return read_ledgers(files, _for_ledgers(settings), identify, join_headers)
 
 
-def _own(settings: ImportSettings) -> ImportSettings:
+def _for_ledgers(settings: ImportSettings) -> ImportSettings:
     """A mapping for another importer's tables says nothing of these."""
     return settings if settings.mapping.layout == LINES else replace(settings, mapping=Mapping())
 

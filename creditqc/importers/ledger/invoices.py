@@ -66,7 +66,8 @@ class Invoices:
             elif invoice != above and _unpadded(invoice) in unpadded:
                 look_alikes[unpadded[_unpadded(invoice)]] = invoice
             above, strays = invoice, []
-        for wanted, alike in [pair for pair in look_alikes.items() if pair[0] not in rows][:1]:
+        if wanted := next((name for name in look_alikes if name not in rows), None):
+            alike = look_alikes[wanted]
             self.notices.append(
                 f"Invoice {quoted(wanted)} is not in the ledger, but {quoted(alike)} is. Ids must "
                 "match exactly, and a spreadsheet may have changed them."

@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache
+from itertools import chain
 
 from creditqc.importers.importer import Imported, Importer, ImportSettings, InputFile, some_of
 from creditqc.importers.ledger.finding import sources_in
 from creditqc.importers.ledger.importer import read_ledgers
 from creditqc.importers.ledger.joining import LedgerRows, Tables, grouped
 from creditqc.importers.mapping import Mapping, load_mapping
-from creditqc.importers.mapping.shapes import LAGO
+from creditqc.importers.mapping.shapes import LAGO, LAYOUTS
 from creditqc.importers.tables.record import Record
 from creditqc.importers.values.numbers import Figure
 
@@ -24,14 +25,14 @@ _BASIS = "Lago's amounts are compared and totalled before coupons and tax."
 def identify(file: InputFile, settings: ImportSettings) -> bool:
     chosen = settings.mapping.layout == LAGO
     signed = b"lago_id" in file.head.partition(b"\n")[0]
-    return (chosen or signed) and bool(sources_in(file.path, _own(settings).mapping))
+    return (chosen or signed) and bool(sources_in(file.path, _for_lago(settings).mapping))
 
 
 def extract(files: Sequence[InputFile], settings: ImportSettings) -> Iterator[Imported]:
-    return read_ledgers(files, _own(settings), identify, _join)
+    return read_ledgers(files, _for_lago(settings), identify, _join)
 
 
-def _own(settings: ImportSettings) -> ImportSettings:
+def _for_lago(settings: ImportSettings) -> ImportSettings:
     """The user's copy of the Lago mapping, or else the shipped one with the user's words."""
     if settings.mapping.layout == LAGO:
         return settings
@@ -47,16 +48,17 @@ def _shipped() -> Mapping:
 
 
 def _join(tables: Tables) -> LedgerRows:
-    notes, items, invoices, fees = ([r for t in found for r in t] for found in tables.values())
+    notes, items, invoices, fees = (list(chain(*tables[shape.name])) for shape in LAYOUTS[LAGO])
     used = [note for note in notes if note["void"] and _may_have_been_used(note, invoices)]
-    notices = [
-        f"Voided in Lago, which only zeroes the unused balance. These may have been refunded or "
+    for note in used:
+        note.values["void"] = False
+    notice = (
+        "Voided in Lago, which only zeroes the unused balance. These may have been refunded or "
         f"spent in part, so they are checked in full: {some_of([n['memo'] for n in used])}."
-    ]
-    live = [replace(n, values=n.values | {"void": False}) if n in used else n for n in notes]
-    credits = list(_credit_rows(live, items, invoices))
+    )
+    credits = list(_credit_rows(notes, items, invoices))
     billed = list(_invoice_rows(invoices, fees))
-    return LedgerRows(credits, lambda: billed, [_BASIS], notices if used else [])
+    return LedgerRows(credits, lambda: billed, [_BASIS], [notice] if used else [])
 
 
 def _may_have_been_used(note: Record, invoices: list[Record]) -> bool:

@@ -129,4 +129,5 @@ def _left_out(file: str, tables: list[Table]) -> Iterator[str]:
     for cause, keys in by_cause.items():
         whole = [key for key in dict.fromkeys(keys) if key and key not in kept_keys]
         count = f"{len(keys):,} row{'s' * (len(keys) > 1)}"
-        yield f"{file}: {count} left out because {cause}{': ' * bool(whole)}{some_of(whole)}."
+        names = f": {some_of(whole)}" if whole else ""
+        yield f"{file}: {count} left out because {cause}{names}."

@@ -62,8 +62,8 @@ def parse_mapping(text: str, reasons: Collection[str] = ()) -> Mapping:
     given = MappingFile.model_validate(_on_its_base(parse_toml(text)))
     shapes = LAYOUTS[given.layout]
     described = given.model_fields_set & _TABLE_NAMES
-    for name in sorted(described - {shape.name for shape in shapes}):
-        raise ValueError(f"the layout {given.layout} has no table [{name}]")
+    if foreign := described - {shape.name for shape in shapes}:
+        raise ValueError(f"the layout {given.layout} has no table [{min(foreign)}]")
     for theirs, ours in given.words.reason.items():
         if ours and reasons and ours not in reasons:
             known = ", ".join(f'"{reason}"' for reason in reasons)

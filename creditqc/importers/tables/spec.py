@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from creditqc.importers.values.words import heading
@@ -82,6 +83,12 @@ class TableSpec:
     currency: str | None = None
     encoding: str | None = None
     words: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by kind: theirs, ours
+
+    def is_called(self, *names: str | None) -> bool:
+        """Whether a file or sheet with any of these names is said to hold this table."""
+        patterns = [pattern.casefold() for pattern in self.files or [self.shape.name]]
+        folded = [name.strip().casefold() for name in names if name]
+        return any(name == p or fnmatchcase(name, p) for name in folded for p in patterns)
 
     @cached_property
     def headings(self) -> dict[str, tuple[str, ...]]:

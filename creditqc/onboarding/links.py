@@ -1,0 +1,90 @@
+"""Guess the columns that tie the credits to the invoices, by comparing the two tables' values."""
+
+import re
+from collections import Counter
+from itertools import product
+
+from creditqc.onboarding.columns import BY_VALUES, ColumnGuess, Columns
+from creditqc.onboarding.survey import Cells
+from creditqc.onboarding.tables import FoundTable
+
+
+def guess_columns(credits: FoundTable, invoices: FoundTable) -> tuple[Columns, Columns]:
+    """The surest guesses come first, since each takes a column from those that are left."""
+    credited, billed = Columns(credits), Columns(invoices)
+    _guess_link(credited, billed)
+    for columns in (credited, billed):
+        columns.fill_from_values()
+    _guess_customer(credited, billed)
+    _guess_invoice_line(credited, billed)
+    for columns in (credited, billed):
+        columns.fill_figures()
+    credited.fill_void()
+    return credited, billed
+
+
+def _guess_link(credited: Columns, billed: Columns) -> None:
+    """The column that holds the most ids of invoices, alone or in a phrase."""
+    ids = set(billed.sheet.values[billed.table.key])
+
+    def leads(header: str) -> list[str]:
+        """What stands before the id, for each value that has one."""
+        tokens = (
+            (value, re.split(r"[\s,;#:()]+", value)) for value in credited.sheet.values[header]
+        )
+        found = ((v, next((t for t in [v, *parts] if t in ids), None)) for v, parts in tokens)
+        return [value.partition(name)[0] for value, name in found if name]
+
+    named = credited.header("invoice")
+    free = [h for h in credited.sheet.headers if h in credited.free or h == credited.header("note")]
+    header = (
+        named if named and leads(named) else max(free, key=lambda h: len(leads(h)), default=None)
+    )
+    if header is None or not (before := leads(header)):
+        return
+    if header != named:
+        credited.guesses["invoice"] = ColumnGuess(header, BY_VALUES)
+    lead = Counter(before).most_common(1)[0][0]
+    if lead or not all(v in ids for v in credited.sheet.values[header] if v.split(",")[0] in ids):
+        pattern = "^" + re.sub(r"[.^$*+?{}\[\]\\|()]", r"\\\g<0>", lead.strip()) + r"\s*([^\s,;]+)"
+        credited.guesses["invoice"] = ColumnGuess(header, BY_VALUES, pattern)
+
+
+def _guess_customer(credited: Columns, billed: Columns) -> None:
+    """A column of each table that agrees wherever a credit names an invoice."""
+    pairs = _linked_rows(credited, billed)[:200]
+
+    def candidates(columns: Columns) -> list[str]:
+        header = columns.header("customer")
+        return [header] if header else [h for h in columns.free if len(columns.sheet.values[h]) > 1]
+
+    for ours, theirs in product(candidates(credited), candidates(billed)):
+        same = sum(credit[ours] == rows[0][theirs] != "" for credit, rows in pairs)
+        if same > 0.9 * len(pairs) and billed.is_of_heading(theirs):
+            credited.take("customer", [ours])
+            billed.take("customer", [theirs])
+            return
+
+
+def _guess_invoice_line(credited: Columns, billed: Columns) -> None:
+    """A column that names a line of the invoice wherever there is one, and is otherwise empty."""
+    link, line = credited.header("invoice"), billed.header("line")
+    pairs = _linked_rows(credited, billed)[:500]
+    if not (link and line and pairs):
+        return
+
+    def names_lines(header: str) -> bool:
+        named = sum(any(row[line] == c[header] for row in rows) for c, rows in pairs)
+        return named > 0.95 * len(pairs) and all(
+            r[link] or not r[header] for r in credited.sheet.rows
+        )
+
+    unlinked = any(not row[link] for row in credited.sheet.rows)
+    if unlinked or "quantity" in credited.guesses:  # or a small quantity could pass for it
+        credited.take("invoice_line", filter(names_lines, credited.free))
+
+
+def _linked_rows(credited: Columns, billed: Columns) -> list[tuple[Cells, list[Cells]]]:
+    link, key = credited.header("invoice") or "", billed.table.key
+    invoices = {rows[0][key]: rows for rows in billed.sheet.documents(key)}
+    return [(row, invoices[row[link]]) for row in credited.sheet.rows if row.get(link) in invoices]
