@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
 from creditqc.domain.text import decode
+from creditqc.extractors.email_body import body_of_both
 from creditqc.extractors.extraction import Transcript, UnreadableError, joined
-from creditqc.extractors.extractor import Extractor, Opening
+from creditqc.extractors.extractor import Extractor, ReadContext
 from creditqc.extractors.html import parse_page
 from creditqc.extractors.picture import picture_in_text
-from creditqc.extractors.versions import body_of_both
 
 if TYPE_CHECKING:
     from email.message import EmailMessage
@@ -46,47 +46,47 @@ def _is_quick(data: bytes) -> bool:
     return len(data) <= _QUICK_BYTES and not _NOT_PLAIN.search(data.lower())
 
 
-def _read(data: bytes, opening: Opening) -> Transcript:
+def _read(data: bytes, context: ReadContext) -> Transcript:
     from email import message_from_bytes, policy
 
     if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = decode(data).encode()  # it was saved from an editor
-    return _message(message_from_bytes(data, policy=policy.default), opening)
+    return _message(message_from_bytes(data, policy=policy.default), context)
 
 
 def subject_line(subject: str | None) -> str:
     return f"Subject: {subject}" if subject else ""
 
 
-def _message(message: "EmailMessage", opening: Opening) -> Transcript:
+def _message(message: "EmailMessage", context: ReadContext) -> Transcript:
     enclosed: list[EmailMessage] = []
-    body = list(_body(message, enclosed, opening))
-    files = [_enclosure(part, opening) for part in enclosed]
+    body = list(_body(message, enclosed, context))
+    files = [_enclosure(part, context) for part in enclosed]
     return joined([subject_line(message["subject"]), *body, *files])
 
 
 def _body(
-    part: "EmailMessage", enclosed: list["EmailMessage"], opening: Opening
+    part: "EmailMessage", enclosed: list["EmailMessage"], context: ReadContext
 ) -> Iterator[Transcript | str]:
     """Gives the body's texts, and adds every other part to `enclosed`."""
     kind = part.get_content_type()
     if kind in _ENCRYPTED:
         raise UnreadableError("it is encrypted or sealed; save it as a PDF")
     if kind == "multipart/alternative":
-        yield from _alternatives(part, enclosed, opening)
+        yield from _alternatives(part, enclosed, context)
     elif kind.startswith("multipart/"):
         for child in _children(part):
-            yield from _body(child, enclosed, opening)
+            yield from _body(child, enclosed, context)
     elif not _is_body(part):
         enclosed.append(part)
     elif kind == "text/html":
-        yield parse_page(_text(part)).transcript(opening)
+        yield parse_page(_text(part)).transcript(context)
     else:
         yield _text(part)
 
 
 def _alternatives(
-    part: "EmailMessage", enclosed: list["EmailMessage"], opening: Opening
+    part: "EmailMessage", enclosed: list["EmailMessage"], context: ReadContext
 ) -> Iterator[Transcript | str]:
     """Either version may itself be in several parts, around pictures and files."""
     plain, formatted = [], []
@@ -102,7 +102,7 @@ def _alternatives(
         yield from plain
     else:
         yield body_of_both("\n\n".join(plain), page)
-        yield from page.picture_texts(opening)
+        yield from page.picture_texts(context)
 
 
 def _leaves(part: "EmailMessage") -> Iterator["EmailMessage"]:
@@ -143,7 +143,7 @@ def _content(part: "EmailMessage") -> bytes:
     return content
 
 
-def _enclosure(part: "EmailMessage", opening: Opening) -> Transcript:
+def _enclosure(part: "EmailMessage", context: ReadContext) -> Transcript:
     kind = part.get_content_type()
     name = part.get_filename() or kind
     if kind in _BUSINESS_CARDS or "signature" in kind:
@@ -151,18 +151,18 @@ def _enclosure(part: "EmailMessage", opening: Opening) -> Transcript:
     if kind == "message/delivery-status":
         return joined(map(str, part.get_payload()))
     if kind.startswith("message/"):
-        return opening.enclosure(name, lambda: _enclosed_message(part, opening))
+        return context.enclosure(name, lambda: _enclosed_message(part, context))
     if kind.startswith("image/") and (part["content-id"] or not part.is_attachment()):
-        return picture_in_text(_content(part), name, opening)
-    return opening.enclosed_file(_content(part), name)
+        return picture_in_text(_content(part), name, context)
+    return context.enclosed_file(_content(part), name)
 
 
-def _enclosed_message(part: "EmailMessage", opening: Opening) -> Transcript:
+def _enclosed_message(part: "EmailMessage", context: ReadContext) -> Transcript:
     (message,) = cast("list[EmailMessage]", part.get_payload())
     if part.get("content-transfer-encoding", "").lower() == "base64":
         # The standard forbids this, so Python took the encoded message for a body.
-        return _read(base64.b64decode(str(message.get_payload())), opening)
-    return _message(message, opening)
+        return _read(base64.b64decode(str(message.get_payload())), context)
+    return _message(message, context)
 
 
 EXTRACTOR = Extractor(

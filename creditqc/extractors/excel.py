@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from creditqc.extractors import limits
 from creditqc.extractors.extraction import Transcript, UnreadableError, comment, joined
-from creditqc.extractors.extractor import Extractor, Opening
+from creditqc.extractors.extractor import Extractor, ReadContext
 from creditqc.extractors.office import (
     drawn_text,
     enclosed_texts,
@@ -28,7 +28,7 @@ _CURRENCY = re.compile(r'\[\$([^\]-]+)|(?<!\[)([$€£¥₹])|"\s*([A-Z]{3})\s*"
 _NO_VALUE = "[a formula with no saved value]"
 
 
-def _read(data: bytes, opening: Opening) -> Transcript:
+def _read(data: bytes, context: ReadContext) -> Transcript:
     import openpyxl
 
     main = open_package(data).main_document_part
@@ -42,10 +42,10 @@ def _read(data: bytes, opening: Opening) -> Transcript:
         raise UnreadableError(f"it is over the limit of {limits.CELLS:,} cells")
     workbook = openpyxl.load_workbook(io.BytesIO(data), data_only=True, rich_text=True)
     sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-    return joined(_sheet(sheet, parts[sheet.title], opening) for sheet in sheets)
+    return joined(_sheet(sheet, parts[sheet.title], context) for sheet in sheets)
 
 
-def _sheet(sheet: "Worksheet", part: "Part", opening: Opening) -> Transcript:
+def _sheet(sheet: "Worksheet", part: "Part", context: ReadContext) -> Transcript:
     cells = list(_shown_cells(sheet))
     uncomputed = _uncomputed(part)
     texts = {
@@ -64,7 +64,7 @@ def _sheet(sheet: "Worksheet", part: "Part", opening: Opening) -> Transcript:
             joined(_table(texts), "\n"),
             *comments,
             *map(drawn_text, drawings),
-            *(text for holder in (part, *drawings) for text in enclosed_texts(holder, opening)),
+            *(text for holder in (part, *drawings) for text in enclosed_texts(holder, context)),
         ]
     )
     return joined([f"[Sheet: {sheet.title}]", content], "\n") if content.text else content

@@ -19,13 +19,13 @@ class Extractor:
     kind: str  # as a message names it: "a PDF"
     suffixes: tuple[str, ...]  # consulted when no extractor recognises the content
     recognises: Callable[[bytes, str], bool]  # given the content and the name's suffix
-    read: Callable[[bytes, "Opening"], Transcript]
+    read: Callable[[bytes, "ReadContext"], Transcript]
     # Whether this file is sure to cost so little that it needs no worker process to bound it.
     is_quick: Callable[[bytes], bool] = lambda data: False
 
 
 @dataclass(slots=True)
-class Opening:
+class ReadContext:
     """One attachment being opened. It counts what the file and its enclosures have used."""
 
     extractor_for: Callable[[bytes, str], Extractor | None]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from creditqc.domain.text import decode
 from creditqc.extractors.extraction import Transcript, form_field, joined
-from creditqc.extractors.extractor import Extractor, Opening
+from creditqc.extractors.extractor import Extractor, ReadContext
 from creditqc.extractors.picture import picture_in_text
 
 if TYPE_CHECKING:
@@ -35,11 +35,11 @@ class WebPage:
     concealed: tuple[str, ...]  # each piece that is struck through or hidden
     pictures: tuple[bytes, ...]  # those held in the page itself; nothing is ever fetched
 
-    def transcript(self, opening: Opening) -> Transcript:
-        return joined([self.shown, *self.picture_texts(opening)])
+    def transcript(self, context: ReadContext) -> Transcript:
+        return joined([self.shown, *self.picture_texts(context)])
 
-    def picture_texts(self, opening: Opening) -> list[Transcript]:
-        return [picture_in_text(picture, "a picture", opening) for picture in self.pictures]
+    def picture_texts(self, context: ReadContext) -> list[Transcript]:
+        return [picture_in_text(picture, "a picture", context) for picture in self.pictures]
 
 
 def parse_page(markup: str) -> WebPage:
@@ -132,5 +132,5 @@ EXTRACTOR = Extractor(
     kind="a web page",
     suffixes=(".html", ".htm", ".xhtml"),
     recognises=lambda data, suffix: bool(_START.match(decode(data[:1000]))),
-    read=lambda data, opening: parse_page(decode(data)).transcript(opening),
+    read=lambda data, context: parse_page(decode(data)).transcript(context),
 )

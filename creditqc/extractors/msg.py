@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from creditqc.domain.text import decode
 from creditqc.extractors import picture
+from creditqc.extractors.email_body import body_of_both
 from creditqc.extractors.eml import subject_line
 from creditqc.extractors.extraction import Transcript, UnreadableError, joined
-from creditqc.extractors.extractor import Extractor, Opening
+from creditqc.extractors.extractor import Extractor, ReadContext
 from creditqc.extractors.html import WebPage, parse_page
 from creditqc.extractors.old_office import COMPOUND_FILE
 from creditqc.extractors.rtf import parse_rich_text
-from creditqc.extractors.versions import body_of_both
 
 if TYPE_CHECKING:
     from olefile import OleFileIO
@@ -82,15 +82,15 @@ def _recognises(data: bytes, suffix: str) -> bool:
     return is_message and suffix not in (".doc", ".xls")
 
 
-def _read(data: bytes, opening: Opening) -> Transcript:
+def _read(data: bytes, context: ReadContext) -> Transcript:
     import olefile
 
     # By default a file that is cut off gives what is left of it, with no error.
     with olefile.OleFileIO(io.BytesIO(data), raise_defects=olefile.DEFECT_INCORRECT) as file:
-        return _message(file, "", opening)
+        return _message(file, "", context)
 
 
-def _message(file: "OleFileIO[str]", path: str, opening: Opening) -> Transcript:
+def _message(file: "OleFileIO[str]", path: str, context: ReadContext) -> Transcript:
     import compressed_rtf
 
     packed = _Folder(file, path).binary(_Property.RICH_TEXT)
@@ -101,8 +101,8 @@ def _message(file: "OleFileIO[str]", path: str, opening: Opening) -> Transcript:
         [
             subject_line(message.text(_Property.SUBJECT)),
             body_of_both(message.text(_Property.BODY), page),
-            *page.picture_texts(opening),
-            *(_attachment(folder, opening) for folder in message.attachments()),
+            *page.picture_texts(context),
+            *(_attachment(folder, context) for folder in message.attachments()),
         ]
     )
 
@@ -123,23 +123,23 @@ def _formatted(message: _Folder, rich_text: bytes) -> WebPage:
     return parse_rich_text(rich_text) if rich_text else parse_page(message.text(_Property.HTML))
 
 
-def _attachment(folder: _Folder, opening: Opening) -> Transcript:
+def _attachment(folder: _Folder, context: ReadContext) -> Transcript:
     names = (_Property.FILE_NAME, _Property.SHORT_FILE_NAME, _Property.DISPLAY_NAME)
     name = next(filter(None, map(folder.text, names)), "a file")
     inner = f"{folder.path}__substg1.0_{_Property.CONTENT:04X}000D/"
     if folder.file.exists(inner + _PROPERTIES):
-        return opening.enclosure(name, lambda: _message(folder.file, inner, opening))
+        return context.enclosure(name, lambda: _message(folder.file, inner, context))
     content, media_type = folder.binary(_Property.CONTENT), folder.text(_Property.MEDIA_TYPE)
     if not content:
         raise UnreadableError(f"it names {name[:60]!r}, a link or an object that cannot be read")
     if media_type == "multipart/signed":  # a signed message keeps its whole body in here
-        return opening.enclosed_file(content, "signed.eml")
+        return context.enclosed_file(content, "signed.eml")
     if name.lower().endswith((".vcf", ".p7s")):
         return Transcript()
     is_picture = media_type.startswith("image/") or picture.EXTRACTOR.recognises(content, "")
     if is_picture and folder.text(_Property.CONTENT_ID):
-        return picture.picture_in_text(content, name, opening)
-    return opening.enclosed_file(content, name)
+        return picture.picture_in_text(content, name, context)
+    return context.enclosed_file(content, name)
 
 
 EXTRACTOR = Extractor(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from creditqc.extractors import limits
 from creditqc.extractors.extraction import Transcript, UnreadableError, joined
-from creditqc.extractors.extractor import Opening
+from creditqc.extractors.extractor import ReadContext
 from creditqc.extractors.picture import picture_in_text
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def drawn_text(part: "Part") -> Transcript:
     return joined(lines, "\n")
 
 
-def enclosed_texts(part: "Part", opening: Opening) -> Iterable[Transcript]:
+def enclosed_texts(part: "Part", context: ReadContext) -> Iterable[Transcript]:
     """The pictures, diagrams and other files that are set in a document or a sheet."""
     files = related(part, "package", "oleObject", "aFChunk")
     for picture in related(part, "image"):
@@ -75,7 +75,7 @@ def enclosed_texts(part: "Part", opening: Opening) -> Iterable[Transcript]:
             if not files:  # an enclosed file comes with such a drawing, of its icon or first page
                 raise UnreadableError("it has a drawing that cannot be read; save it as a PDF")
         elif picture.partname.ext != "svg":  # which Office always saves as a PNG too
-            yield picture_in_text(picture.blob, picture.partname.filename, opening)
+            yield picture_in_text(picture.blob, picture.partname.filename, context)
     yield from map(drawn_text, related(part, "diagramData"))
     for file in files:
-        yield opening.enclosed_file(file.blob, file.partname.filename)
+        yield context.enclosed_file(file.blob, file.partname.filename)

@@ -3,12 +3,12 @@
 import io
 
 from creditqc.extractors.extraction import Transcript, UnreadableError
-from creditqc.extractors.extractor import Extractor, Opening
+from creditqc.extractors.extractor import Extractor, ReadContext
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 
-def _refuse(data: bytes, opening: Opening) -> Transcript:
+def _refuse(data: bytes, context: ReadContext) -> Transcript:
     import olefile
 
     with olefile.OleFileIO(io.BytesIO(data)) as file:

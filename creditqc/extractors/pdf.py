@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from creditqc.extractors import limits
 from creditqc.extractors.extraction import Transcript, UnreadableError, joined
-from creditqc.extractors.extractor import Extractor, Opening
+from creditqc.extractors.extractor import Extractor, ReadContext
 
 if TYPE_CHECKING:
     from pypdf import PdfReader
@@ -18,7 +18,7 @@ _SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1000}%PDF-")
 _NOT_EVIDENCE = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml", ".joboptions")
 
 
-def _read(data: bytes, opening: Opening) -> Transcript:
+def _read(data: bytes, context: ReadContext) -> Transcript:
     import pypdfium2
 
     from creditqc.extractors.pdf_damage import is_damaged
@@ -36,14 +36,14 @@ def _read(data: bytes, opening: Opening) -> Transcript:
                 raise UnreadableError(f"page {index + 1} is damaged")
             try:
                 with closing(document[index]) as drawn:
-                    texts.append(page_text(page, drawn, opening))
+                    texts.append(page_text(page, drawn, context))
             except UnreadableError as error:
                 raise UnreadableError(f"at page {index + 1}, {error}") from error
             texts.append(joined(notes_on(page), "\n"))
     texts.append(joined(fields_on_no_page(reader), "\n"))
     for name, content in enclosed_files(reader):
         if not name.lower().endswith(_NOT_EVIDENCE):
-            texts.append(opening.enclosed_file(content, name))
+            texts.append(context.enclosed_file(content, name))
     return joined(texts)
 
 

@@ -10,7 +10,7 @@ from pypdfium2 import PdfObject, PdfPage
 
 from creditqc.domain.text import tidy
 from creditqc.extractors.extraction import Transcript, is_garbled, joined
-from creditqc.extractors.extractor import Opening
+from creditqc.extractors.extractor import ReadContext
 from creditqc.extractors.pdf_ink import Ink, annotations, characters_of
 from creditqc.extractors.picture import is_logo
 
@@ -29,7 +29,7 @@ _OVER_TEXT = (
 )
 
 
-def page_text(page: PageObject, drawn: PdfPage, opening: Opening) -> Transcript:
+def page_text(page: PageObject, drawn: PdfPage, context: ReadContext) -> Transcript:
     """pypdf gives the words. PDFium draws the page, to tell which of them can be seen."""
     text = page.extract_text()
     drawn.set_rotation(0)  # OCR finds which way is up, and all else is in the page's own terms
@@ -38,7 +38,7 @@ def page_text(page: PageObject, drawn: PdfPage, opening: Opening) -> Transcript:
     characters = characters_of(drawn)
     if _is_gibberish(text, sum(character.is_unknown for character in characters)):
         _show_annotations(drawn, _BY_HAND)
-        return opening.recognise(partial(_for_ocr, drawn), is_page=True)
+        return context.recognise(partial(_for_ocr, drawn), is_page=True)
 
     ink = Ink(drawn, objects)  # the page is without its text from here on
     shown = ink.visible_text(characters)
@@ -50,7 +50,7 @@ def page_text(page: PageObject, drawn: PdfPage, opening: Opening) -> Transcript:
     is_page = covered > 0.5 or (ink.remains and not text.strip())
     is_drawn_over = shown != written and ink.is_drawn_over_hidden_text(characters)
     if is_page or covered or is_drawn_over or _has_marks(drawn) or _has_outlines(drawn, objects):
-        return joined([text, opening.recognise(partial(_for_ocr, drawn), is_page=is_page)], "\n")
+        return joined([text, context.recognise(partial(_for_ocr, drawn), is_page=is_page)], "\n")
     return joined([text])
 
 

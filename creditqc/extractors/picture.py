@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from creditqc.extractors import limits
 from creditqc.extractors.extraction import Transcript, UnreadableError, joined
-from creditqc.extractors.extractor import Extractor, Opening
+from creditqc.extractors.extractor import Extractor, ReadContext
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -25,7 +25,7 @@ _OCR_PIXELS = 9_000_000  # a page at 300 dots an inch; more adds nothing
 _PAGE_PIXELS = 400_000  # a smaller picture inside another file may be a banner or a signature
 
 
-def picture_in_text(data: bytes, name: str, opening: Opening) -> Transcript:
+def picture_in_text(data: bytes, name: str, context: ReadContext) -> Transcript:
     """A picture that is set in a message or a document: a logo, or else a pasted screenshot."""
     try:
         if is_logo(*_opened(data).size):
@@ -33,7 +33,7 @@ def picture_in_text(data: bytes, name: str, opening: Opening) -> Transcript:
     except (UnreadableError, OSError, ValueError, SyntaxError):
         if len(data) <= _LOGO_BYTES:
             return Transcript()
-    return opening.enclosed_file(data, name)
+    return context.enclosed_file(data, name)
 
 
 def is_logo(width: float, height: float) -> bool:
@@ -62,12 +62,12 @@ def pages_of(data: bytes) -> Iterator["Image"]:
         yield frame
 
 
-def _read(data: bytes, opening: Opening) -> Transcript:
+def _read(data: bytes, context: ReadContext) -> Transcript:
     pages = []
     for frame in pages_of(data):
         is_large = frame.width * frame.height > _PAGE_PIXELS
-        is_page = is_large or (opening.depth == 0 and not is_logo(*frame.size))
-        pages.append(opening.recognise(partial(as_shown, frame), is_page=is_page))
+        is_page = is_large or (context.depth == 0 and not is_logo(*frame.size))
+        pages.append(context.recognise(partial(as_shown, frame), is_page=is_page))
     return joined(pages)
 
 

@@ -2,7 +2,7 @@
 
 from creditqc.domain.text import decode
 from creditqc.extractors.extraction import Transcript
-from creditqc.extractors.extractor import Extractor, Opening
+from creditqc.extractors.extractor import Extractor, ReadContext
 
 
 def is_prose(data: bytes) -> bool:
@@ -11,7 +11,7 @@ def is_prose(data: bytes) -> bool:
     return "\ufffd" not in start and not start.startswith(("<", "%!"))
 
 
-def _read(data: bytes, opening: Opening) -> Transcript:
+def _read(data: bytes, context: ReadContext) -> Transcript:
     return Transcript(decode(data).strip())
 
 

@@ -16,7 +16,7 @@ from creditqc.extractors import (
     word,
 )
 from creditqc.extractors.extraction import Extraction, UnreadableError
-from creditqc.extractors.extractor import Extractor, Opening
+from creditqc.extractors.extractor import Extractor, ReadContext
 
 EXTRACTORS = (
     pdf.EXTRACTOR,
@@ -50,19 +50,19 @@ def extract_here(data: bytes, name: str, ocr: bool) -> Extraction:
     """In this process, with no bound on time or memory."""
     if not data:
         return Extraction(problem="it has no text")
-    opening = Opening(extractor_for, ocr)
+    context = ReadContext(extractor_for, ocr)
     try:
-        transcript = opening.read(data, name)
+        transcript = context.read(data, name)
     except UnreadableError as error:
         return Extraction(problem=str(error))
     except MemoryError:
         return Extraction(problem="the machine had too little memory to open it", transient=True)
     except ImportError as error:
         return Extraction(problem=f"creditqc is not fully installed ({error})", transient=True)
-    if opening.needs_ocr:
+    if context.needs_ocr:
         return Extraction(problem="it has pictures that have not been read yet", needs_ocr=True)
     if len(transcript.text) > limits.CHARACTERS:
         return Extraction(problem=f"it is over the limit of {limits.CHARACTERS:,} characters")
-    if not transcript.text and not opening.pictures:
+    if not transcript.text and not context.pictures:
         return Extraction(problem="it has no text")
     return Extraction(text=transcript.text, ocr=transcript.ocr)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from creditqc.extractors.extraction import Transcript, comment, form_field, joined, labelled
-from creditqc.extractors.extractor import Extractor, Opening
+from creditqc.extractors.extractor import Extractor, ReadContext
 from creditqc.extractors.office import enclosed_texts, holds_part, open_package, related, xml_of
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _CONCEALING = ("strike", "dstrike", "vanish")
 _AMENDED = "[Tracked changes: the text above is given as amended]"
 
 
-def _read(data: bytes, opening: Opening) -> Transcript:
+def _read(data: bytes, context: ReadContext) -> Transcript:
     main = open_package(data).main_document_part
     document = _Document([xml_of(part) for part in related(main, "styles")])
 
@@ -42,7 +42,7 @@ def _read(data: bytes, opening: Opening) -> Transcript:
             *(labelled("Footnotes", text) for text in texts("footnotes", "endnotes")),
             *texts("footer"),
             *comments,
-            *enclosed_texts(main, opening),
+            *enclosed_texts(main, context),
         ]
     )
 

@@ -9,10 +9,10 @@ from creditqc.domain.memo import Entry, Memo
 from creditqc.errors import InputError
 from creditqc.importers.attachments import AttachmentFolder, attach
 from creditqc.importers.extras import ExtrasTable, supplement
+from creditqc.importers.file_sorter import Companion
 from creditqc.importers.importer import Imported, some_of
 from creditqc.importers.invoice_index import InvoicesByName
 from creditqc.importers.linking import link
-from creditqc.importers.sorting import Companion
 from creditqc.importers.tables.record import Record, parties_in
 
 UNCONFIRMED = (

@@ -9,9 +9,9 @@ from creditqc.domain.memo import Entry, Queue
 from creditqc.errors import SetupError
 from creditqc.importers.completing import Completion
 from creditqc.importers.extras import ExtrasTable
+from creditqc.importers.file_sorter import SortedFiles, sort_files
 from creditqc.importers.importer import ImportSettings, some_of
 from creditqc.importers.mapping import load_mapping
-from creditqc.importers.sorting import SortedFiles, sort_files
 from creditqc.importers.unrecognised import SPREADSHEETS, why_no_table
 
 

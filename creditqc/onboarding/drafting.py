@@ -9,11 +9,11 @@ from creditqc.app.check import check_queue
 from creditqc.domain.memo import Memo, Queue
 from creditqc.errors import SetupError
 from creditqc.importers.discover import read_files
+from creditqc.importers.file_sorter import sort_files
 from creditqc.importers.importer import ImportSettings
 from creditqc.importers.ledger.importer import LEDGERS
 from creditqc.importers.mapping import Mapping, load_mapping
 from creditqc.importers.mapping.load import parse_mapping
-from creditqc.importers.sorting import sort_files
 from creditqc.importers.tables.cells import AmbiguousColumnError
 from creditqc.importers.tables.files import first_rows, is_table_file
 from creditqc.importers.tables.grid import UnreadableTableError

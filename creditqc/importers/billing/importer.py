@@ -10,7 +10,7 @@ from creditqc.importers.billing import chargebee, quickbooks, stripe, xero, xero
 from creditqc.importers.billing.objects import JsonFile, JsonObject
 from creditqc.importers.documents import fields
 from creditqc.importers.documents.batch import assemble
-from creditqc.importers.documents.model import Found, LeftOut, Unreadable, Why
+from creditqc.importers.documents.model import Found, LeftOut, LeftOutReason, Unreadable
 from creditqc.importers.importer import HEAD_BYTES, Imported, Importer, ImportSettings, InputFile
 
 MAX_FILE_BYTES = 250_000_000
@@ -67,7 +67,7 @@ def _read_json(file: InputFile) -> list[tuple[str, Found]]:
     except InputError as error:
         faults = [error]
     found += [(_FILES, Unreadable(file.source, str(fault))) for fault in faults]
-    return found or [(_FILES, LeftOut(file.source, Why.NO_DOCUMENT))]
+    return found or [(_FILES, LeftOut(file.source, LeftOutReason.NO_DOCUMENT))]
 
 
 def _text(file: InputFile) -> str:

@@ -16,16 +16,16 @@ from creditqc.importers.documents.model import (
     Document,
     Found,
     LeftOut,
+    LeftOutReason,
     Line,
     Party,
     Reference,
     Unreadable,
-    Why,
 )
 
 MARK = r'"(?:QueryResponse|CreditMemo|SyncToken|TotalAmt)"\s*:'
 
-_LEFT_OUT = {"VendorCredit": Why.PURCHASE, "RefundReceipt": Why.REFUND}
+_LEFT_OUT = {"VendorCredit": LeftOutReason.PURCHASE, "RefundReceipt": LeftOutReason.REFUND}
 _ENTITIES = frozenset({"CreditMemo", "Invoice", "Payment", *_LEFT_OUT})
 # An entity does not say what it is. Without the key that it came under, only its fields tell.
 _TELLING = {"RemainingCredit": "CreditMemo", "UnappliedAmt": "Payment", "DueDate": "Invoice"}

@@ -14,12 +14,12 @@ from creditqc.importers.documents.model import (
     Document,
     Found,
     LeftOut,
+    LeftOutReason,
     Line,
     Page,
     Party,
     Reference,
     Unreadable,
-    Why,
 )
 
 MARK = r'"(?:CreditNotes|Invoices)"\s*:\s*\[|"(?:CreditNoteID|InvoiceID)"\s*:'
@@ -45,11 +45,13 @@ def read(found: JsonObject) -> Iterator[Found]:
             yield from _invoice(found)
         elif kind == "ACCPAY":
             listed = found.children("CreditNotes")
-            yield from (LeftOut(note.name("CreditNoteNumber"), Why.PURCHASE) for note in listed)
+            yield from (
+                LeftOut(note.name("CreditNoteNumber"), LeftOutReason.PURCHASE) for note in listed
+            )
         elif kind == "ACCPAYCREDIT":
-            yield LeftOut(number, Why.PURCHASE)
+            yield LeftOut(number, LeftOutReason.PURCHASE)
         elif found.text("Status") == "DRAFT":
-            yield LeftOut(number, Why.DRAFT)
+            yield LeftOut(number, LeftOutReason.DRAFT)
         else:
             yield _credit_note(found)
     except InputError as error:

@@ -12,10 +12,10 @@ from creditqc.importers.documents.model import (
     Document,
     Found,
     LeftOut,
+    LeftOutReason,
     Line,
     Party,
     Unreadable,
-    Why,
 )
 from creditqc.importers.importer import InputFile
 from creditqc.importers.mapping import Mapping
@@ -52,9 +52,9 @@ _SALES = Shape(
 )
 _CREDIT_NOTE, _INVOICE = "sales-credit-note", "sales-invoice"
 _LEFT_OUT = {
-    "bill-credit-note": Why.PURCHASE,
-    "sales-overpayment": Why.OVERPAYMENT,
-    "sales-prepayment": Why.OVERPAYMENT,
+    "bill-credit-note": LeftOutReason.PURCHASE,
+    "sales-overpayment": LeftOutReason.OVERPAYMENT,
+    "sales-prepayment": LeftOutReason.OVERPAYMENT,
 }
 _STATUSES = {"awaiting-payment": "open", "authorised": "open", "voided": "void", "deleted": "void"}
 
@@ -111,7 +111,7 @@ def _found(kind: str, rows: list[Record], source: str) -> Iterator[Found]:
         usual = "part-paid" if is_part_paid else usual
         yield replace(_document(rows, source), status=status, usual_status=usual)
     elif kind == _CREDIT_NOTE and slug(status) == "draft":
-        yield LeftOut(number, Why.DRAFT)
+        yield LeftOut(number, LeftOutReason.DRAFT)
     elif kind == _CREDIT_NOTE:
         document, reference = _document(rows, source), agreed(rows, "Reference") or ""
         yield replace(

@@ -13,10 +13,10 @@ from creditqc.importers.documents.model import (
     Document,
     Found,
     LeftOut,
+    LeftOutReason,
     Page,
     Reference,
     Unreadable,
-    Why,
 )
 from creditqc.importers.documents.versions import latest_versions
 from creditqc.importers.importer import Imported, ImportSettings, some_of
@@ -45,7 +45,9 @@ def assemble(found: Sequence[Found], settings: ImportSettings) -> Imported:
     known = {note.number for note in notes} | {fault.credit_note for fault in faults}
     known |= {omitted.name for omitted in left_out}
     listed = (number for invoice in invoices for number in invoice.credit_notes)
-    left_out += [LeftOut(number, Why.NOT_EXPORTED) for number in listed if number not in known]
+    left_out += [
+        LeftOut(number, LeftOutReason.NOT_EXPORTED) for number in listed if number not in known
+    ]
     return Imported(
         entries=entries,
         invoices=list(map(builder.on_file, invoices)),
@@ -94,7 +96,7 @@ def _missing_pages(pages: list[Page]) -> Iterator[Entry]:
 
 
 def _left_out_notices(left_out: list[LeftOut]) -> Iterator[str]:
-    for why in Why:
+    for why in LeftOutReason:
         if names := list(dict.fromkeys(omitted.name for omitted in left_out if omitted.why is why)):
             yield f"Left out, as {why} ({len(names):,}): {some_of(names, _MOST_NAMED)}."
 

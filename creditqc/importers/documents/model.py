@@ -164,7 +164,7 @@ class Document:
         )
 
 
-class Why(StrEnum):
+class LeftOutReason(StrEnum):
     """Why something in the input is not checked."""
 
     PURCHASE = "credits from suppliers"
@@ -181,7 +181,7 @@ class Why(StrEnum):
 @dataclass(frozen=True, slots=True)
 class LeftOut:
     name: str
-    why: Why
+    why: LeftOutReason
 
 
 @dataclass(frozen=True, slots=True)

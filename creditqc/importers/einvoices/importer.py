@@ -8,7 +8,7 @@ from dataclasses import replace
 from creditqc.errors import InputError
 from creditqc.importers.documents import fields
 from creditqc.importers.documents.batch import assemble
-from creditqc.importers.documents.model import Found, LeftOut, Unreadable, Why
+from creditqc.importers.documents.model import Found, LeftOut, LeftOutReason, Unreadable
 from creditqc.importers.einvoices import cii, kinds, ubl
 from creditqc.importers.einvoices.elements import Element, XmlFile
 from creditqc.importers.einvoices.pdf import DamagedPdfError, embedded_xml
@@ -64,7 +64,7 @@ def _read_file(file: InputFile) -> Iterator[Found]:
     except InputError as error:
         yield Unreadable(file.source, str(error))
     else:
-        yield from found or [LeftOut(file.source, Why.NO_DOCUMENT)]
+        yield from found or [LeftOut(file.source, LeftOutReason.NO_DOCUMENT)]
 
 
 def _contents(file: InputFile) -> Iterator[tuple[str, bytes]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from creditqc.importers.documents.model import Document, Found, LeftOut, Why
+from creditqc.importers.documents.model import Document, Found, LeftOut, LeftOutReason
 from creditqc.importers.einvoices.doubts import price_doubts, total_doubts
 from creditqc.importers.einvoices.model import CreditDetails, EInvoice
 from creditqc.importers.einvoices.totals import InvoiceTotals, work_out_totals
@@ -13,9 +13,9 @@ CREDIT_NOTE = "381"
 DEBIT_NOTE = "383"
 CREDIT_TYPES = {CREDIT_NOTE, "81", "83", "261", "262", "296", "308", "396", "420", "458"}
 CREDIT_TYPES |= {"502", "503", "532"}
-_LEFT_OUT = dict.fromkeys((DEBIT_NOTE, "80", "84", "527"), Why.DEBIT_NOTE)
-_LEFT_OUT |= dict.fromkeys(("384", "471", "472", "473"), Why.CORRECTED_INVOICE)
-_LEFT_OUT["IADE"] = Why.BUYERS_RETURN  # Turkey's
+_LEFT_OUT = dict.fromkeys((DEBIT_NOTE, "80", "84", "527"), LeftOutReason.DEBIT_NOTE)
+_LEFT_OUT |= dict.fromkeys(("384", "471", "472", "473"), LeftOutReason.CORRECTED_INVOICE)
+_LEFT_OUT["IADE"] = LeftOutReason.BUYERS_RETURN  # Turkey's
 
 _NEGATIVE_CREDIT = (
     "The credit note's total is negative. It is read as a credit, but it may be meant as a charge."
