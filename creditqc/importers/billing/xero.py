@@ -31,8 +31,9 @@ _STATUSES = {"AUTHORISED": "open", "VOIDED": "void", "DELETED": "void"}
 def read(found: JsonObject) -> Iterator[Found]:
     if "pagination" in found and ("CreditNotes" in found or "Invoices" in found):
         pages = found.child("pagination")
-        is_last = pages.whole("page") >= pages.whole("pageCount")
-        yield Page("CreditNotes" in found, is_last, found.source, found.line)
+        page = pages.whole("page") or 1
+        is_last = page >= pages.whole("pageCount")
+        yield Page("CreditNotes" in found, is_last, found.source, found.line, page)
     kind = found.members.get("Type")
     # Inside another record, a document is only a stub.
     if kind not in ("ACCRECCREDIT", "ACCPAYCREDIT", "ACCREC", "ACCPAY") or not (

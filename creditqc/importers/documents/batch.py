@@ -86,13 +86,18 @@ def _entry(note: Document, builder: MemoBuilder, unreadable: dict[str, Unreadabl
 
 
 def _missing_pages(pages: list[Page]) -> Iterator[Entry]:
-    """Every page but the last says that there is more, so a list is whole once it has a last."""
     for of_credits, name in ((True, "credit notes"), (False, "invoices")):
         of_list = [page for page in pages if page.of_credits == of_credits]
-        if of_list and not any(page.is_last for page in of_list):
+        if of_list and not _is_whole(of_list):
             page = of_list[-1]
             problem = f"the list of {name} is incomplete: export its other pages too"
             yield Entry(page.source, None, error=f"{page.source}:{page.line}: {problem}")
+
+
+def _is_whole(pages: list[Page]) -> bool:
+    """Every page but the last says that there is more. Only numbers can show a gap before it."""
+    numbers = {page.number for page in pages}
+    return any(page.is_last for page in pages) and len(numbers) == max(numbers)
 
 
 def _left_out_notices(left_out: list[LeftOut]) -> Iterator[str]:

@@ -212,6 +212,7 @@ class Page:
     is_last: bool
     source: str
     line: int
+    number: int = 1  # where the system counts its pages
 
 
 Found = Document | LeftOut | Unreadable | Allocation | Page

@@ -87,3 +87,9 @@ def test_what_is_not_checked_is_named(tmp_path):
 def test_a_page_short_of_the_count_means_incomplete(tmp_path):
     _, gap = read(tmp_path, NOTE | {"pagination": {"page": 1, "pageCount": 2}}).entries
     assert "the list of credit notes is incomplete" in gap.error
+
+
+def test_so_does_a_page_that_is_missing_from_the_middle(tmp_path):
+    first, second, third = (NOTE | {"pagination": {"page": n, "pageCount": 3}} for n in (1, 2, 3))
+    assert "is incomplete" in read(tmp_path, first, third).entries[-1].error
+    assert [entry.error for entry in read(tmp_path, first, third, second).entries] == [None]
