@@ -48,8 +48,12 @@ def _write(texts: dict[Path, str]) -> None:
 
 
 def _report(drafts: "Drafts", texts: dict[Path, str]) -> None:
+    from creditqc.onboarding.readiness import NAME_THE_CURRENCY
+
     out = console()
     out.print(f"Memos read: {drafts.memos:,}.")
+    if drafts.without_currency:
+        out.print(f"With no currency: {drafts.without_currency:,}. {NAME_THE_CURRENCY}")
     if drafts.errors:
         out.print(f"Not read: {len(drafts.errors):,}. The first: {drafts.errors[0]}")
     for path, text in texts.items():

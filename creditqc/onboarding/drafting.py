@@ -39,6 +39,7 @@ class Drafts:
     shipped_mapping: str | None
     policy: str
     memos: int
+    without_currency: int  # of those
     errors: list[str]  # of what could not be read
     rules: list[RuleReadiness]
 
@@ -90,6 +91,7 @@ def draft(folder: Path) -> Drafts:
         shipped_mapping=shipped,
         policy=draft_policy(memos, terms, [rule.id for rule in rules if rule.never]),
         memos=len(memos),
+        without_currency=sum(memo.currency is None for memo in memos),
         errors=errors,
         rules=rules,
     )

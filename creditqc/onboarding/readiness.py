@@ -1,22 +1,33 @@
 """Which rules an export lets creditqc check, and what would unlock the others."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from creditqc.policy.checks import State
 from creditqc.policy.result import Result
-from creditqc.policy.rules import EVIDENCE, INVOICE, NET, PERIOD, REASON, RULES, TAX, TIER
+from creditqc.policy.rules import INVOICE, RULES
 
-_UNLOCKED_BY = {
-    INVOICE.id: 'Export the invoices\' status, or set creditable = "any" in the policy.',
-    EVIDENCE.id: "Put files in attachments/, each with a name that starts with its memo's number.",
-    PERIOD.id: "Give reason and period_end in extras.csv, or attach evidence that gives both.",
-    REASON.id: "Give reason in extras.csv, and attach the evidence for it.",
-    NET.id: "Give reason in extras.csv, export quantities and prices, and fill in [schedule].",
-    TAX.id: "Give reason in extras.csv, and export the tax of the credits and the invoices.",
-    TIER.id: "Give approved_by and approver_tier in extras.csv.",
+NAME_THE_CURRENCY = 'Export the currency, or put currency = "USD" or the like in the mapping.'
+# By words in the name of the fact that is lacking. The first that fits is given.
+_REMEDIES = {
+    "a known currency": NAME_THE_CURRENCY,
+    "invoice's status": 'Export the invoices\' status, or set creditable = "any" in the policy.',
+    "attachment|evidence": "Put the evidence in attachments/, named with its memo's number first.",
+    "restocking": "Set restocking_pct under [schedule] in the policy.",
+    "service-credit": "Set service_credit_pct under [schedule] in the policy.",
+    "goodwill cap": "Set goodwill_cap under [schedule] in the policy.",
+    "reason's cap": "Give the reason a cap in that currency in the policy.",
+    "ceilings": "Give that currency its [ceilings] in the policy.",
+    "approver's tier": "List the [[approvers]] in the policy, or give approver_tier in extras.csv.",
+    "reason": "Give reason in extras.csv, or translate the export's own in the mapping.",
+    "period end": "Give period_end in extras.csv, or attach evidence that gives the day.",
+    "agreed price": "Give agreed_price in extras.csv, or attach evidence that gives it.",
+    "one invoice line": "Give invoice_line or sku in extras.csv.",
+    "an invoice": "Export the invoices that the credits name, in the same currency.",
 }
+_OTHERWISE = "Add it to the export, or name its column in the mapping."
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +54,12 @@ def readiness(results: Sequence[Result]) -> list[RuleReadiness]:
         checks = [check for line in relevant for check in line.checks if check.rule == rule.id]
         unknown = Counter(check.detail for check in checks if check.state is State.UNKNOWN)
         lacks = unknown.most_common(1)[0][0] if unknown else ""
-        remedy = _UNLOCKED_BY.get(rule.id, "") if unknown else ""
+        remedy = _remedy(lacks) if unknown else ""
         checked = len(checks) - unknown.total()
         found.append(RuleReadiness(rule.id, rule.title, checked, len(checks), lacks, remedy))
     return found
+
+
+def _remedy(lacks: str) -> str:
+    fitting = (remedy for words, remedy in _REMEDIES.items() if re.search(words, lacks))
+    return next(fitting, _OTHERWISE)

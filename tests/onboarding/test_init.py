@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import creditqc
 from creditqc.cli import app
+from creditqc.onboarding.drafting import draft
 from creditqc.onboarding.vocabulary import translation
 from tests.importers.ledger.ledgers import save_csv, tables
 from tests.shared_data import shared
@@ -56,6 +57,17 @@ def test_no_memo_is_clear_until_both_drafts_are_confirmed():
     assert all(
         f.kind != "in-doubt" for r in check_as_printed(output, "keywords") for f in r.findings
     )
+
+
+def test_the_advice_is_for_the_fact_that_is_lacking():
+    advice = {rule.id: rule.remedy for rule in draft(EXAMPLE / "ledger").rules}
+    assert advice["C-6"] == advice["C-7"] == "Set restocking_pct under [schedule] in the policy."
+    assert "[[approvers]]" in advice["C-8"]
+
+
+def test_memos_with_no_currency_are_counted(tmp_path):
+    output = init(save_csv(tmp_path, tables([{"currency": ""}], [{"currency": ""}])))
+    assert "With no currency: 1. Export the currency" in output
 
 
 def test_a_ledger_with_our_own_headers_needs_no_mapping(tmp_path):
