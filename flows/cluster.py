@@ -17,7 +17,8 @@ from prefect.states import Crashed, Failed
 from prefect_dask.task_runners import DaskTaskRunner
 from sqlalchemy import Engine
 
-from creditqc.app.checker import Checker, TaskOutcome
+from creditqc.app.checker import Checker
+from creditqc.app.checking import TaskOutcome
 from creditqc.bootstrap import open_checker
 from creditqc.embedded.postgres import database
 from creditqc.errors import SetupError

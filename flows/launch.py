@@ -2,15 +2,37 @@
 
 import asyncio
 import logging
+import signal
 from collections.abc import Coroutine
+from socket import socket
 from typing import Any
 
-from prefect import Flow, State
+from prefect import Flow, State, flow
 from prefect.events.worker import EventsWorker
 from prefect.exceptions import TerminationSignal
 from prefect.logging.handlers import APILogWorker
 
-from creditqc.flows.run import FlowOutcome
+from creditqc.app.run_request import sole_worker
+from creditqc.bootstrap import open_store
+from creditqc.flows.run import FlowOutcome, check_and_score
+from creditqc.settings import Settings
+from creditqc.store.runs import Run, load_run
+
+
+def launch_begun_run(
+    name: str, run: Run, settings: Settings, link: socket | None = None
+) -> FlowOutcome:
+    """The flow of a run whose input the command has stored. The command sends the notice."""
+
+    # It has no parameters, since Prefect would import FastAPI to store them.
+    @flow(name=name, flow_run_name=run.id, persist_result=False)
+    async def check_begun_run() -> State[Any]:
+        # Prefect has put in a handler that raises wherever the event loop happens to be.
+        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+        with open_store(settings) as db, sole_worker(db, run.id):
+            return await check_and_score(db, load_run(db, run.id), settings, link)
+
+    return launch(check_begun_run)
 
 
 def launch(flow: Flow[..., Coroutine[Any, Any, State[Any]]], **parameters: object) -> FlowOutcome:

@@ -1,7 +1,6 @@
 """The flows. Their parameters are stored by Prefect, so they are paths and ids, never documents."""
 
 import asyncio
-import signal
 import sys
 from pathlib import Path
 from typing import Any, cast
@@ -77,16 +76,6 @@ async def month_end(
         state = await check_and_score(db, run, settings)
         cast(FlowOutcome, state.data).tell(notifier, db)
         return state
-
-
-@flow(name="month-end", flow_run_name="{run_id}", persist_result=False)
-async def check_begun_run(run_id: str) -> State[Any]:
-    """The same, for a run whose input the command has stored. The command sends the notice."""
-    # Prefect has put in a handler that raises wherever the event loop happens to be.
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    settings = load_settings()
-    with open_store(settings) as db, sole_worker(db, run_id):
-        return await check_and_score(db, load_run(db, run_id), settings)
 
 
 @flow(name="score", persist_result=False)

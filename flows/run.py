@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import logging
+from socket import socket
 from typing import TYPE_CHECKING, Any
 
 from prefect import State, get_run_logger
@@ -63,8 +64,10 @@ class FlowOutcome:
         return ended(message=" ".join([*said, *more]), data=self)
 
 
-async def check_and_score(db: Engine, run: Run, settings: Settings) -> State[Any]:
-    task_runs, stopped = await _check_pending(db, run, settings)
+async def check_and_score(
+    db: Engine, run: Run, settings: Settings, link: socket | None = None
+) -> State[Any]:
+    task_runs, stopped = await _check_pending(db, run, settings, link)
 
     from creditqc.scoring import score_run
 
@@ -83,7 +86,9 @@ def what_waits(db: Engine, book: str) -> str:
     return wording.waiting(book, waiting_in(db, book))
 
 
-async def _check_pending(db: Engine, run: Run, settings: Settings) -> tuple[int, str | None]:
+async def _check_pending(
+    db: Engine, run: Run, settings: Settings, link: socket | None
+) -> tuple[int, str | None]:
     """Check all that the run still lacks. Returns how many task runs Prefect should come to have,
     and why the run stopped early, if it did."""
     # A line for each task that ends well would bury the retries, and costs CPU.
@@ -91,7 +96,7 @@ async def _check_pending(db: Engine, run: Run, settings: Settings) -> tuple[int,
     await prefect_record.close_abandoned(run.flow_run_url)
     link_flow_run(db, run.id, flow_run.ui_url)
     earlier = await prefect_record.task_runs_ended() if flow_run.run_count > 1 else 0
-    async with fan_out(db, run, settings) as fan:
+    async with fan_out(db, run, settings, link) as fan:
         if run.kind == "queue" and settings.canaries and needs_a_call(db, run):
             await _canaries_first(db, run, settings, fan)
         await fan.over(pending(db, run.id))

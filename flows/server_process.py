@@ -1,11 +1,12 @@
 """The embedded Prefect server's own process, which server.py starts on a listening socket."""
 
 import asyncio
-import gc
 import socket
 import sys
 from datetime import datetime
 from typing import Any
+
+from creditqc.collector import loading_for_good
 
 UNFINISHED = "Being set up for the first time"
 STATE = """
@@ -16,16 +17,13 @@ STATE = """
 
 
 async def serve(listener: socket.socket) -> None:
-    gc.disable()  # what Prefect builds as it loads lasts for good: the collector need not look
-    import uvicorn
-    from prefect.server.api.server import create_app
-    from sqlalchemy import Engine, event
+    with loading_for_good():
+        import uvicorn
+        from prefect.server.api.server import create_app
+        from sqlalchemy import Engine, event
 
-    app = create_app()
-    await _set_up_database_once()
-    gc.freeze()
-    gc.set_threshold(50_000, 20, 50)
-    gc.enable()
+        app = create_app()
+        await _set_up_database_once()
     event.listen(Engine, "before_cursor_execute", _with_plain_times, named=True, retval=True)
     config = uvicorn.Config(
         app,

@@ -8,7 +8,7 @@ from prefect import State, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed, Failed
 
-from creditqc.app.checker import TaskOutcome
+from creditqc.app.checking import TaskOutcome
 
 STOPPED = "Stopped"  # the name of a Failed state that ends the whole run
 RETRIED = "Retried"  # the name of a Completed state that took more than one call

@@ -1,11 +1,11 @@
 """Check a run's stored entries one by one. A process has one Checker, which its tasks share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sqlalchemy import Engine, exc
 
-from creditqc.app.checking import ReadAttempt, attempt_read
+from creditqc.app.checking import ReadAttempt, TaskOutcome, attempt_read
 from creditqc.app.receipts import ReadBy
 from creditqc.app.results import judge_and_save, judge_stored
 from creditqc.app.scans import Scans
@@ -22,14 +22,6 @@ from creditqc.store.originals import recognise_once
 from creditqc.store.results import save_from_task
 from creditqc.store.runs import Run
 from creditqc.store.task_database import TaskDatabase
-
-
-@dataclass(frozen=True, slots=True)
-class TaskOutcome:
-    """How an entry ended, in words that hold none of the customer's."""
-
-    unchecked: str | None = None
-    stopped: str | None = None  # why the whole run must stop
 
 
 class Checker:

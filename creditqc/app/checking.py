@@ -29,6 +29,14 @@ class ReadAttempt:
         return f"{self.error}. The provider said: {self.said}" if self.said else self.error
 
 
+@dataclass(frozen=True, slots=True)
+class TaskOutcome:
+    """How an entry ended, in words that hold none of the customer's."""
+
+    unchecked: str | None = None
+    stopped: str | None = None  # why the whole run must stop
+
+
 async def attempt_read(reader: Reader, assignment: Assignment) -> ReadAttempt:
     try:
         return ReadAttempt(await reader.read(assignment))

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
+from socket import socket
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Engine, exc
@@ -14,6 +15,7 @@ from creditqc.bootstrap import open_store, open_store_for
 from creditqc.cli.child_process import in_child_process
 from creditqc.cli.run_summary import heading, print_run
 from creditqc.cli.terminal import console, print_json, progress, remark
+from creditqc.collector import loading_for_good
 from creditqc.flows.server import is_up, prefect_api
 from creditqc.notices import Notifier
 from creditqc.settings import Settings, load_settings
@@ -25,8 +27,10 @@ if TYPE_CHECKING:
     from creditqc.flows.run import FlowOutcome
 
 
-def run_month_end(request: RunRequest, as_json: bool) -> int:
-    settings = load_settings()
+def run_month_end(
+    request: RunRequest, settings: Settings, as_json: bool, link: socket | None
+) -> int:
+    """`link` leads to a checker process, if one has been started ahead."""
 
     def begin() -> Run:
         with open_store(settings) as own, sole_worker(own, request.run_id):
@@ -38,9 +42,10 @@ def run_month_end(request: RunRequest, as_json: bool) -> int:
             # A server that must be started can wait until the input is known to be usable.
             if is_up(settings):
                 stack.enter_context(prefect_api(settings))
-                _import_flows(with_openai=bool(settings.model))
+                with loading_for_good():
+                    import_module("creditqc.flows.launch")
             run = begun()
-        outcome = _launch(db, run, settings, "month-end", as_json, notifier)
+        outcome = _launch(db, run, settings, "month-end", as_json, notifier, link)
         outcome.tell(notifier, db)
         if as_json:
             remark(*run.notices, *outcome.report.breaches)
@@ -61,13 +66,6 @@ def run_probe(reader: str | None, as_json: bool) -> "FlowOutcome":
         return _launch(db, run, settings, "probe", as_json)
 
 
-def _import_flows(*, with_openai: bool) -> None:
-    import_module("creditqc.flows.month_end")
-    import_module("fastapi.encoders")  # which Prefect imports as a flow starts
-    if with_openai:
-        import_module("creditqc.readers.model.caller")
-
-
 def _launch(
     db: Engine,
     run: Run,
@@ -75,6 +73,7 @@ def _launch(
     name: str,
     as_json: bool,
     notifier: Notifier | None = None,
+    link: socket | None = None,
 ) -> "FlowOutcome":
     def tell(fault: str) -> None:
         console(stderr=True).show_cursor()  # which the progress bar hid
@@ -85,13 +84,12 @@ def _launch(
     total = len(entry_ids(db, run.id))
     print(heading(run, total), file=sys.stderr if as_json else sys.stdout, flush=True)
     with _watching(db, run, total), prefect_api(settings):
-        from creditqc.flows.launch import launch
-        from creditqc.flows.month_end import check_begun_run
+        from creditqc.flows.launch import launch_begun_run
         from creditqc.flows.watchdog import watchdog
 
         next_step = notifier.how_to_resume if notifier else "Then give the command again."
         with watchdog(db, settings, next_step, tell):
-            return launch(check_begun_run.with_options(name=name), run_id=run.id)
+            return launch_begun_run(name, run, settings, link)
 
 
 @contextmanager

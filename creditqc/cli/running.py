@@ -1,5 +1,6 @@
 """`run`: the month-end flow."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from typer import Argument, Option
 
 from creditqc.cli import options
 from creditqc.cli.costs import print_estimate
+from creditqc.readers.registry import reader_named
 
 
 def run(
@@ -36,21 +38,28 @@ def run(
 
     Example: creditqc run inbox/ --run-id 2026-08
     """
-    from creditqc.app.run_request import RunRequest, new_run_id
+    from creditqc.flows.checker_link import checker_process
+    from creditqc.settings import load_settings
 
-    request = RunRequest(
-        paths=paths or (),
-        stored=stored,
-        run_id=run_id or new_run_id(),
-        book=book,
-        reader=reader,
-        policy=policy,
-        mapping=mapping,
-        fresh=fresh,
-    )
-    if estimate:
-        print_estimate(request, json)
-        return 0
-    from creditqc.cli.launching import run_month_end
+    settings = load_settings()
+    may_call = settings.model and (reader is None or reader_named(reader).calls_a_model)
+    calls_here = may_call and not (settings.dask_address or estimate)
+    # It starts first, while the other core has nothing to do.
+    with checker_process() if calls_here else nullcontext() as link:
+        from creditqc.app.run_request import RunRequest, new_run_id
+        from creditqc.cli.launching import run_month_end
 
-    return run_month_end(request, json)
+        request = RunRequest(
+            paths=paths or (),
+            stored=stored,
+            run_id=run_id or new_run_id(),
+            book=book,
+            reader=reader,
+            policy=policy,
+            mapping=mapping,
+            fresh=fresh,
+        )
+        if estimate:
+            print_estimate(request, json)
+            return 0
+        return run_month_end(request, settings, json, link)
