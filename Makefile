@@ -3,13 +3,13 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install -qq --disable-pip-version-check --constraint constraints.txt
 STAGE := build/lint
 
-.PHONY: run demo test lint install constraints
+.PHONY: run demo demo-retries test lint install constraints
 
 run: install  ## Check the bundled corpus, through Prefect into Postgres
 	@$(BIN)/creditqc run
 
-demo: install  ## The same through a stand-in model server that throttles and fails
-	@$(BIN)/python -m tests.demo
+demo-retries: install  ## The same through a stand-in model server that throttles and fails
+	@$(BIN)/python -m tests.demo_retries
 
 test: .venv/.dev  ## Run the tests
 	$(BIN)/pytest -n 2 --dist worksteal

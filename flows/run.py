@@ -112,9 +112,11 @@ async def _canaries_first(db: Engine, run: Run, settings: Settings, fan: FanOut)
     """A model that has drifted stops the run here, before it can clear a memo."""
     add_canaries(db, run, settings.canaries)
     asking = asyncio.create_task(fan.over(pending(db, run.id, canary=True)))
-    # Polars is slow to import, and there is nothing else to do once the canaries are out.
+    # Polars, and the NumPy that it reaches for, are slow to import. There is nothing else to do
+    # once the canaries are out.
     await asyncio.wait([asking], timeout=0.3)
     scoring = await asyncio.to_thread(importlib.import_module, "creditqc.scoring")
+    await asyncio.to_thread(importlib.import_module, "numpy")
     await asking
     bands = scoring.load_bands(settings.bands)
     if not fan.stopped and scoring.check_canaries(db, run.id, bands).breaches:

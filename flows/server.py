@@ -177,8 +177,8 @@ def _start(server: sharing.Server) -> None:
     # The server inherits the socket, so nothing can take the port while it starts.
     with _listen(home) as listener:
         _port_file(home).write_text(str(listener.getsockname()[1]))
-        command = [sys.executable, "-m", "creditqc.flows.server_process", str(listener.fileno())]
-        server.spawn(command, env, pass_fds=[listener.fileno()])
+        command = [sys.executable, "-P", "-m", "creditqc.flows.server_process"]
+        server.spawn([*command, str(listener.fileno())], env, pass_fds=[listener.fileno()])
 
 
 def _ready(home: Path) -> bool:

@@ -60,7 +60,7 @@ async def _set_up_database_once() -> None:
 
 
 def _with_plain_times(statement: str, parameters: Any, **_: object) -> tuple[str, Any]:
-    """asyncpg's arithmetic on Pendulum's times would take a third of the server's CPU in a run."""
+    """asyncpg's arithmetic on Pendulum's times would take a fifth of the server's CPU in a run."""
     if isinstance(parameters, list):
         return statement, [tuple(map(_plain, row)) for row in parameters]
     return statement, tuple(map(_plain, parameters))

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks.measure import compile_as_installed, measure
+from tests.benchmarks.measure import compile_as_installed, measure, pace
 from tests.installed import BIN
 from tests.packets import write_queue
 
@@ -24,3 +24,4 @@ if __name__ == "__main__":
         for options in ((), ("--json",)):
             rate = MEMOS / best(many, *options)
             print(f"{MEMOS:,} memos {' '.join(options)}: {rate:,.0f} a second (target: 1,000)")
+        print(pace())

@@ -19,7 +19,7 @@ from creditqc.policy.load import load_policy
 from creditqc.readers.model.dialect import Dialect
 from creditqc.readers.model.request import Endpoint
 from creditqc.readers.registry import reader_named
-from tests.benchmarks.measure import compile_as_installed, measure
+from tests.benchmarks.measure import compile_as_installed, measure, pace
 from tests.installed import BIN, Command
 
 TARGETS = {32: 0.93, 128: 0.55}  # of the bare client's speed, by calls in flight
@@ -32,7 +32,7 @@ CALLS = """
 
 
 def write_requests(queue, reader, url, file):
-    memos = [it.memo for it in (*canaries(8), *read_queue([queue]).entries)]
+    memos = [entry.memo for entry in (*canaries(8), *read_queue([queue]).entries)]
     dialect = Dialect.first_try(Endpoint(url, "stand-in", 0.0, "none"))
     prompter = reader_named(reader).prompter(load_policy())
     plans = (prompter.plan(memo, NO_RECORDS) for memo in memos)
@@ -88,10 +88,10 @@ def main(memos, in_flight, reader, with_bare, scratch):
         server.kill()
         creditqc("down")
 
-    print(f"{memos:,} memos, {reader}, {in_flight} in flight, {calls['calls']} calls")
+    print(f"{memos:,} memos, {reader}, {in_flight} in flight, {calls['calls']} calls; {pace()}")
     print(
         f"run: {run.wall:.1f} s, {1000 * run.wall / memos:.1f} ms a memo, "
-        f"{run.megabytes:.0f} MB (target: under 500)"
+        f"{run.megabytes_in_all:.0f} MB in all its processes (target: under 500)"
     )
     print(f"  {float(calls['any']) - run.started:.1f} s before the first call (target: 3)")
     first, last = float(calls["first"]) - run.started, float(calls["last"]) - run.started
@@ -101,7 +101,7 @@ def main(memos, in_flight, reader, with_bare, scratch):
     )
     cpu = {"run": run.cpu, **{name: after[name] - before[name] for name in after}}
     print(
-        "  CPU a memo:", ", ".join(f"{name} {1000 * it / memos:.1f} ms" for name, it in cpu.items())
+        "  CPU a memo:", ", ".join(f"{name} {1000 * s / memos:.1f} ms" for name, s in cpu.items())
     )
     if with_bare:
         assert sent == int(calls["calls"])

@@ -6,6 +6,7 @@ import socket
 import subprocess
 from contextlib import ExitStack, contextmanager
 
+import psutil
 import pytest
 
 from creditqc.app.verify import verify_database
@@ -37,15 +38,20 @@ def part_way(standin):
 
 
 def assert_as_a_clean_run(results, standin, paid_twice):
-    got = [[(it["verdict"], it["amount_at_issue"]) for it in result["lines"]] for result in results]
+    got = [
+        [(line["verdict"], line["amount_at_issue"]) for line in result["lines"]]
+        for result in results
+    ]
     keys = [
-        [(it.verdict, str(it.amount_at_issue)) for it in keyed.key] for keyed in generate(MEMOS)
+        [(line.verdict, str(line.amount_at_issue)) for line in keyed.key]
+        for keyed in generate(MEMOS)
     ]
     assert got == keys
     assert {result["status"] for result in results} == {"clear", "review", "hold"}
     assert sum(count - 1 for count in standin.answered.values()) <= paid_twice
     dealt = [
-        fails_a_third_of_first_attempts({"messages": [{"content": it}]}, 1) for it in standin.asked
+        fails_a_third_of_first_attempts({"messages": [{"content": text}]}, 1)
+        for text in standin.asked
     ]
     assert all(fault in dealt for fault in FAULTS)
 
@@ -73,6 +79,24 @@ def test_the_same_command_finishes_a_run_that_was_killed(
     )
     assert killed.state["type"] == "CRASHED"
     assert verify_database(db).problems == []
+
+
+def test_a_run_stops_and_says_so_when_the_process_that_calls_the_model_dies(
+    creditqc, db, standin, flaky
+):
+    process = creditqc.given(**flaky).start("run", write_queue(MEMOS), "--run-id", "r")
+    wait_for(lambda: standin.answered.total() >= 12)
+    children = psutil.Process(process.pid).children()
+    [checker] = [child for child in children if "checker_process" in " ".join(child.cmdline())]
+    checker.kill()
+    said = finish(process, 1).stderr
+    assert "the process that calls the model died" in said and "--run-id r" in said
+    never_asked = """
+        select status from memo_status where memo not in (
+            select memo from entries join calls using (entry_id) join replies using (call_id)
+        )
+    """
+    assert set(query(db, never_asked)) == {("unchecked",)}
 
 
 def test_a_run_rides_out_a_restart_of_postgres(tmp_path, prefect_url, standin, flaky):

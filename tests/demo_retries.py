@@ -1,4 +1,4 @@
-"""`make demo`: the corpus through a stand-in server that throttles and fails. It needs no key."""
+"""`make demo-retries`: the corpus through a stand-in server that throttles and fails. It needs no key."""
 
 import os
 import subprocess
