@@ -1,4 +1,4 @@
-"""`make demo-retries`: the corpus through a stand-in server that throttles and fails. It needs no key."""
+"""`make demo-retries`: the corpus through a stand-in server that throttles and fails."""
 
 import os
 import subprocess
