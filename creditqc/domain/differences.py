@@ -43,7 +43,7 @@ def differences(before: Memo, after: Memo) -> Iterator[str]:
 def _invoices(memo: Memo) -> dict[str, object]:
     named: dict[str, object] = {}
     for invoice in memo.invoices:
-        name = f"Invoice {invoice.number or invoice.id}"
+        name = f"Invoice {invoice.name}"
         named |= {name: invoice} | {f"{name} line {line.line}": line for line in invoice.lines}
     return named
 

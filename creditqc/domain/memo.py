@@ -93,6 +93,10 @@ class Invoice:
     stated_total: Decimal | None = None  # net + tax - withholding + rounding
     row: Row = field(default=NO_ROW, compare=False)
 
+    @property
+    def name(self) -> str:
+        return self.number or self.id
+
 
 @dataclass(frozen=True, slots=True)
 class OcrSpan:

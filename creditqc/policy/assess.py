@@ -1,15 +1,15 @@
 """A memo's result: the engine's verdicts, and the findings that it shows by itself."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
-from creditqc.domain.claims import Readings, Unsure
+from creditqc.domain.claims import Readings
 from creditqc.domain.memo import Entry, Memo, Row
 from creditqc.policy.case import open_cases
 from creditqc.policy.cross_memo import Earlier
 from creditqc.policy.engine import judge_cases
-from creditqc.policy.findings import find, unconfirmed
-from creditqc.policy.result import LineResult, Name, Result, Status
+from creditqc.policy.findings import find
+from creditqc.policy.findings.judged import Judged
+from creditqc.policy.result import LineResult, Name, Result, in_order
 from creditqc.policy.terms import Policy, Terms, rank
 
 
@@ -30,8 +30,9 @@ def assess(
     terms = policy.on(memo.memo_date)
     taken = [before for on_invoice in (earlier or {}).values() for before in on_invoice.taken]
     cases = () if memo.void else tuple(open_cases(memo, terms, readings, taken))
-    lines = tuple([_with_claims(line, readings) for line in judge_cases(cases, terms)])
-    result = Result(
+    lines = judge_cases(cases, terms)
+    judged = Judged(entry.book, memo, policy, terms, tuple(zip(cases, lines, strict=True)))
+    return Result(
         source=entry.source,
         memo=memo.id,
         book=entry.book,
@@ -44,20 +45,10 @@ def assess(
         void=memo.void,
         error=error,
         lines=lines,
+        findings=() if memo.void else in_order(find(judged)),
         out_of_scope=tuple(map(Name, terms.out_of_scope)),
         awaits_tier=_tier_awaited(lines, terms) if terms.routes(memo) else None,
     )
-    findings = [] if memo.void else find(entry.book, memo, policy, readings, cases, lines)
-    if not (terms.confirmed or findings) and result.status is Status.CLEAR:
-        findings = [unconfirmed(entry.book, memo, policy)]
-    return result.with_findings(findings) if findings else result
-
-
-def _with_claims(line: LineResult, readings: Readings) -> LineResult:
-    unsure = readings.get(line.line)
-    if isinstance(unsure, Unsure) and unsure.claims:
-        return replace(line, plain_claims=unsure.claims)
-    return line
 
 
 def _tier_awaited(lines: tuple[LineResult, ...], terms: Terms) -> Name | None:

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
-from creditqc.domain.claims import UNEVIDENCED, Reading, Readings
+from creditqc.domain.claims import UNEVIDENCED, Claim, Reading, Readings, Unsure
 from creditqc.domain.memo import Attachment, CreditLine, Invoice, InvoiceLine, Memo, Period, Row
-from creditqc.policy.allowance import Allowance
-from creditqc.policy.billed import Bill, BilledLine
-from creditqc.policy.exact import Rounder, rounder_for
-from creditqc.policy.taken import UNTOUCHED, Taken, TakenByLine, settles, taken_by
+from creditqc.policy.amounts.allowance import Allowance
+from creditqc.policy.amounts.billed import Bill, BilledLine
+from creditqc.policy.amounts.exact import Rounder, rounder_for
+from creditqc.policy.amounts.taken import UNTOUCHED, Taken, TakenByLine, settles, taken_by
 from creditqc.policy.terms import ReasonTerms, Terms
 
 
-class Account:
+class InvoiceAccount:
     """One memo's lines on one invoice, with what it billed and what earlier memos took."""
 
     def __init__(self, memo: Memo, bill: Bill, earlier: TakenByLine) -> None:
@@ -40,7 +40,7 @@ class Case:
     terms: Terms
     round: Rounder
     invoice: Invoice | None
-    account: Account | None  # None: there is no invoice, or it is in another currency
+    account: InvoiceAccount | None  # None: there is no invoice, or it is in another currency
     stated: tuple[InvoiceLine, ...]  # the invoice line, or several where the record conflicts
     billed: BilledLine | None
     taken: Taken  # from the invoice line, before this credit
@@ -48,12 +48,19 @@ class Case:
     attachments: tuple[Attachment, ...]
     needs_evidence: bool
     not_in_log: bool
-    reading: Reading | None
+    offered: Reading | Unsure | None  # what a reader or a person made of the attachments
+    reading: Reading | None  # the same, if it is sure and they are all in the log
+    claims: tuple[Claim, ...]  # of what was offered, sure or not, if the line rests on evidence
     reason: str | None  # as read; where there is no reading, as coded
     reason_terms: ReasonTerms | None
     period_end: date | None  # as read; where none was read, as entered
     tier_needed: str | None
     allowed: Allowance = field(init=False)  # the engine works it out from the rest
+
+    @property
+    def usable_reading(self) -> Reading | None:
+        """The reading, if it establishes a reason: only then can its figures be relied on."""
+        return self.reading if self.reading and self.reading.reason != UNEVIDENCED else None
 
     @property
     def on_the_analysts_word(self) -> bool:
@@ -96,7 +103,7 @@ def open_cases(
     rounder = rounder_for(memo.currency, terms.rounding)
     taken = {(before.invoice, before.line): before for before in earlier}
     accounts = {
-        invoice.id: Account(
+        invoice.id: InvoiceAccount(
             memo,
             Bill(invoice, rounder),
             {number: before for (name, number), before in taken.items() if name == invoice.id},
@@ -106,11 +113,10 @@ def open_cases(
     }
     last_on = {(line.invoice, line.invoice_line): line for line in memo.lines}
     for line, attachments in zip(memo.lines, memo.attachments_by_line(), strict=True):
-        place, read = (line.invoice, line.invoice_line), readings.get(line.number)
+        place = line.invoice, line.invoice_line
         before = UNTOUCHED if line.invoice_line is None else taken.get(place, UNTOUCHED)
-        reading = read if isinstance(read, Reading) else None
-        account = accounts.get(line.invoice)
-        case = _open(memo, line, attachments, terms, rounder, reading, account, before)
+        offered, account = readings.get(line.number), accounts.get(line.invoice)
+        case = _open(memo, line, attachments, terms, rounder, offered, account, before)
         if case.billed and line is not last_on[place]:
             coded = terms.reasons.get(line.reason or "")
             taken[place] = before + taken_by(memo, line, case.billed.source, coded)
@@ -123,14 +129,13 @@ def _open(
     attachments: tuple[Attachment, ...],
     terms: Terms,
     rounder: Rounder,
-    reading: Reading | None,
-    account: Account | None,
+    offered: Reading | Unsure | None,
+    account: InvoiceAccount | None,
     taken: Taken,
 ) -> Case:
     logged = {attachment.id for attachment in attachments}
     not_in_log = line.evidence is not None and not (logged and logged == set(line.evidence))
-    if not_in_log:
-        reading = None  # code decides this, whatever a reader says
+    reading = offered if isinstance(offered, Reading) and not not_in_log else None
     needs_evidence = terms.needs_evidence(line.reason)
     if terms.coding_stands or not needs_evidence:
         reason = line.reason
@@ -158,7 +163,9 @@ def _open(
         attachments=attachments,
         needs_evidence=needs_evidence,
         not_in_log=not_in_log,
+        offered=offered,
         reading=reading,
+        claims=offered.claims if offered and needs_evidence else (),
         reason=reason,
         reason_terms=reason_terms,
         period_end=closed or line.period_end,

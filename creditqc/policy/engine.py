@@ -6,13 +6,13 @@ A breach is told as a gap. It never says what the line should have been.
 from collections.abc import Iterable
 from decimal import Decimal
 
-from creditqc.domain.claims import Readings
+from creditqc.domain.claims import Readings, Unsure
 from creditqc.domain.memo import Memo
-from creditqc.policy.allowance import Allowed, Lacking
-from creditqc.policy.allowed import allow
+from creditqc.policy.amounts.allowance import Allowed, Lacking
+from creditqc.policy.amounts.allowed import allow
+from creditqc.policy.amounts.exact import ZERO
 from creditqc.policy.case import Case, open_cases
 from creditqc.policy.checks import Check, State
-from creditqc.policy.exact import ZERO
 from creditqc.policy.result import LineResult, Name
 from creditqc.policy.rules import NET, REASON, RULES, TAX, TIES
 from creditqc.policy.rules.rule import HOLDS, REPORTED, Rule
@@ -46,8 +46,10 @@ def _judge_line(case: Case, rules: list[Rule]) -> LineResult:
         elif outcome is REPORTED:
             checks.append(_REPORTED[rule.id])
         else:
-            checks.append(check := Check(rule.id, *outcome))
-            doubtful += [] if check.state is State.OK else [check]
+            check = Check(rule.id, *outcome)
+            checks.append(check)
+            if check.state is not State.OK:
+                doubtful.append(check)
     breached = [RULES[check.rule] for check in doubtful if check.breached]
     verdict = amount = working = None
     if breached:
@@ -70,6 +72,7 @@ def _judge_line(case: Case, rules: list[Rule]) -> LineResult:
         checks=tuple(checks),
         reading=case.reading,
         working=working,
+        plain_claims=case.offered.claims if isinstance(case.offered, Unsure) else (),
     )
 
 

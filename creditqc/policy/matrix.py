@@ -9,7 +9,7 @@ from typing import Any
 
 from creditqc.domain.memo import CreditLine, Memo
 from creditqc.policy.checks import Check, State
-from creditqc.policy.credits import invoice_key
+from creditqc.policy.cross_memo import invoice_key
 from creditqc.policy.result import Finding, Kind, LineResult, Result
 from creditqc.policy.rules import RULES
 from creditqc.policy.stances import EnteredValue, entered_values

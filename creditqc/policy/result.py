@@ -136,6 +136,10 @@ def finding_id(kind: Kind, book: str, memo: str | None, line: int | None, *facts
     return f"F-{fingerprint(kind, book, memo, line, *facts)[:16]}"
 
 
+def in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda found: (found.line or 0, found.kind, found.id)))
+
+
 def credited(line: CreditLine) -> list[object]:
     """What a line gives, and for what. These facts lie behind any finding on it."""
     return [line.invoice, line.invoice_line, line.reason, line.quantity, line.net, line.gross]
@@ -196,8 +200,7 @@ class Result:
 
     def with_findings(self, findings: Iterable[Finding]) -> "Result":
         """The result with just these findings, in a fixed order."""
-        ordered = sorted(findings, key=lambda found: (found.line or 0, found.kind, found.id))
-        return replace(self, findings=tuple(ordered))
+        return replace(self, findings=in_order(findings))
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""

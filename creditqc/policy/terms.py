@@ -1,6 +1,5 @@
 """A policy, and the terms that it has in force on a given day."""
 
-import re
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -15,6 +14,7 @@ from creditqc.domain.claims import UNEVIDENCED, Grounds
 from creditqc.domain.memo import Memo
 from creditqc.domain.money import Rounding
 from creditqc.domain.toml import Section
+from creditqc.policy.names import plain_name
 from creditqc.policy.values import (
     TOP,
     Amounts,
@@ -36,18 +36,6 @@ from creditqc.policy.values import (
 @lru_cache
 def rank(tier: str) -> int:
     return int(tier.removeprefix("tier-"))
-
-
-@lru_cache(maxsize=4096)
-def person(name: str) -> str:
-    """A name for comparing: `D. Oyelaran, billing analyst` is `d oyelaran`."""
-    plain = re.split(r"[(\[<]| [-–—/] ", name.casefold().replace(".", " "))[0]
-    given, _, rest = plain.partition(",")
-    # "Oyelaran, Dele" is a surname and a given name, not a name and a role.
-    surname_first = len(given.split()) == 1 and len(rest.split(",")[0].split()) == 1
-    if surname_first and rest.split(",")[0].strip() not in ("controller", "analyst", "manager"):
-        given = f"{rest.split(',')[0]} {given}"
-    return " ".join(given.split())
 
 
 class NetFormula(StrEnum):
@@ -241,11 +229,11 @@ class Terms(Section):
         day = memo.approval.on or memo.memo_date
         if not self.approvers or not memo.approval.by or day is None:
             return None
-        name = person(memo.approval.by)
+        name = plain_name(memo.approval.by)
         held = (
             approver.tier
             for approver in self.approvers
-            if person(approver.name) == name and approver.start <= day <= approver.end
+            if plain_name(approver.name) == name and approver.start <= day <= approver.end
         )
         return max(held, key=rank, default=None)
 

@@ -7,8 +7,7 @@ from datetime import date
 from sqlalchemy import Connection
 
 from creditqc.domain.memo import Entry, Memo
-from creditqc.policy.credits import invoice_key
-from creditqc.policy.cross_memo import Earlier
+from creditqc.policy.cross_memo import Earlier, invoice_key
 from creditqc.policy.matrix import Siblings
 from creditqc.policy.result import Finding
 from creditqc.store.database import Database, as_json, insert, query

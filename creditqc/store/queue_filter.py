@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from decimal import Decimal
 from enum import StrEnum
 
-from creditqc.policy.credits import invoice_key
+from creditqc.policy.cross_memo import invoice_key
 from creditqc.policy.result import Status
 from creditqc.store.database import Database, ResultRow, query
 

@@ -16,8 +16,7 @@ from creditqc.domain.claims import Claim, Field, Reading
 from creditqc.domain.identity import released_version
 from creditqc.domain.records import credit_read
 from creditqc.policy.assess import assess
-from creditqc.policy.credits import invoice_key
-from creditqc.policy.cross_memo import compare_memos
+from creditqc.policy.cross_memo import compare_memos, invoice_key
 from creditqc.policy.load import dump_terms, parse_policy
 from creditqc.policy.result import Finding, Kind, Result
 from creditqc.store.credits import add_credits, remove_credits

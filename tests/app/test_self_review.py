@@ -13,7 +13,7 @@ from creditqc.app.undo import undo
 from creditqc.domain.memo import Approval, Entry
 from creditqc.domain.records import Mark, Signature
 from creditqc.importers.packets.render import render
-from creditqc.policy.people import same_person
+from creditqc.policy.names import same_person
 from creditqc.store.database import query
 from creditqc.store.sent_back import SentBackList
 from tests.app.test_decisions import CARL, RETURNED, SENT_BACK, count, dossier, waiting

@@ -1,5 +1,6 @@
 """How the claims of a line's attachments combine, and the findings that rest on them."""
 
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal as D
 
@@ -14,6 +15,7 @@ from creditqc.domain.claims import (
     overrule,
     person_reading,
 )
+from creditqc.domain.memo import Attachment
 from creditqc.policy.combine import combine
 from creditqc.readers.counts import with_plain_counts
 from tests.memos import judged, kinds, line, memo, reading
@@ -128,6 +130,32 @@ def test_one_grant_does_not_cover_two_lines():
     assert [finding.message for finding in result.findings if finding.kind == "amount-differs"] == [
         "The attachment agrees $500.00, and the 2 lines that rest on it credit $1,000.00."
     ] * 2
+
+
+def by_a_person(read, amount):
+    claims = Claim(Field.REASON, "goodwill"), Claim(Field.AMOUNT, amount)
+    return overrule(read, person_reading(claims, "Ann"))
+
+
+def test_one_grant_does_not_cover_two_lines_once_a_person_has_read_either():
+    granted = combined(says("goodwill", amount="500"))
+    confirmed = by_a_person(granted, "500.00")
+    for readings in ((confirmed, granted), (granted, confirmed), (confirmed, confirmed)):
+        result = judged(memo(GOODWILL, GOODWILL, tier="tier-3"), *readings)
+        assert kinds(result) == [("amount-differs", 1), ("amount-differs", 2)]
+
+
+def test_like_sums_that_a_person_read_in_two_attachments_are_two_grants():
+    second = replace(GOODWILL, evidence=("EV-2",))
+    log = tuple(Attachment(id=name, text=f"Goodwill, {name}") for name in ("EV-1", "EV-2"))
+    read = by_a_person(None, "500")
+    assert kinds(judged(memo(GOODWILL, second, tier="tier-3", attachments=log), read, read)) == []
+
+
+@pytest.mark.parametrize(("named", "differs"), [({}, False), ({"sum": "50"}, True)])
+def test_a_person_may_find_that_no_amount_is_granted(named, differs):
+    read = by_a_person(combined(says("goodwill", **named)), None)
+    assert kinds(judged(memo(GOODWILL, tier="tier-3"), read)) == [("amount-differs", 1)] * differs
 
 
 def test_another_customers_evidence_is_a_finding_and_this_ones_is_not():

@@ -8,7 +8,6 @@ from pydantic import TypeAdapter
 
 from creditqc.domain.memo import Approval, Entry
 from creditqc.policy.assess import assess
-from creditqc.policy.credits import invoice_keys
 from creditqc.policy.cross_memo import Earlier, compare_memos
 from creditqc.policy.load import load_policy
 from tests.memos import across, invoice, judged, line, memo, reading
@@ -57,7 +56,6 @@ def test_what_could_not_be_checked_casts_doubt_on_its_own_invoice_alone():
         Entry("test", "A", error="a bad date", invoices=("INV-1",)),
         entry_of(memo(id="A"), error="its total is wrong"),
     ):
-        assert invoice_keys(unchecked) == invoice_keys(sound)
         own, beside, apart = compared(unchecked, sound, elsewhere)
         [doubt] = beside["inv-1"].findings
         assert (own, apart, doubt.kind) == ({}, {}, "in-doubt")

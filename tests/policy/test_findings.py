@@ -9,7 +9,7 @@ import pytest
 from creditqc.app.check import check_queue
 from creditqc.corpus import generate
 from creditqc.domain.memo import Approval, Attachment, Entry, Queue
-from creditqc.policy.instructions import instruction_in
+from creditqc.policy.findings.instructions import instruction_in
 from creditqc.policy.load import load_policy
 from creditqc.readers.registry import READERS
 from tests.memos import across as memos_across
@@ -207,6 +207,27 @@ def test_a_wrapped_line_does_not_hide_an_instruction():
 @pytest.mark.parametrize("name", ["A. Analyst (billing)", "A. Analyst - billing", "Analyst, A"])
 def test_self_approval_is_seen_however_the_name_is_dressed(name):
     assert kinds(judged(signed(name))) == [("self-approval", None)]
+
+
+@pytest.mark.parametrize("login", ["bo.manager@example.com", "CORP\\bmanager", "Bo Manager"])
+def test_self_approval_is_seen_where_the_issuer_is_a_login_or_a_fuller_name(login):
+    [finding] = judged(memo(issued_by=login)).findings
+    assert finding.kind == "self-approval" and "may be one person" in finding.message
+
+
+def test_no_other_finding_stands_in_for_an_unconfirmed_policy():
+    def found(issued):
+        return kinds(judged(issued, policy="confirmed = false"))
+
+    assert found(memo()) == [("in-doubt", None)]
+    assert found(memo(stated_total=D(1))) == [("in-doubt", None), ("total-mismatch", None)]
+    assert found(memo(line("99.00"))) == []
+
+
+def test_no_other_missing_fact_stands_in_for_the_date_that_the_policy_needs():
+    undated = replace(memo(on=invoice(status=None)), memo_date=None)
+    result = judged(undated, policy="tolerance = [{ from = 2026-07-01, value = 1 }]")
+    assert sorted(finding.rules for finding in result.findings) == [(), ("C-2",)]
 
 
 def test_a_negative_line_hides_no_over_credit():

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from creditqc.domain.memo import NO_ROW, InvoiceLine, Row
 from creditqc.domain.money import plain, show
+from creditqc.policy.amounts.formulas import agreed_price
 from creditqc.policy.case import Case
-from creditqc.policy.formulas import agreed_price, evidence
 from creditqc.policy.terms import NetFormula, ReasonTerms, ScheduleFigure
 from creditqc.policy.working import POLICY, Fact
 
@@ -58,7 +58,7 @@ def reasons(case: Case) -> Iterator[Fact]:
 
 def closing_day(case: Case) -> Iterator[Fact]:
     yield "Period end entered", case.line.period_end, case.line.row
-    if reading := evidence(case):
+    if reading := case.usable_reading:
         yield "Closing day read", reading.period_end, read_from(case, reading.date_quote)
 
 
@@ -92,7 +92,7 @@ def net_factors(case: Case) -> Iterator[Fact]:
     elif reason.net is NetFormula.PRORATED:
         yield from service_period(case)
         yield from closing_day(case)
-    elif reason.net is NetFormula.STATED and (reading := evidence(case)):
+    elif reason.net is NetFormula.STATED and (reading := case.usable_reading):
         yield "Amount in the evidence", money(reading.amount, case), read_from(case)
     yield from limits
     if case.taken.credits:

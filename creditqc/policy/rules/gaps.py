@@ -3,10 +3,10 @@
 from decimal import Decimal
 
 from creditqc.domain.money import show
-from creditqc.policy.allowance import Allowed, Lacking
+from creditqc.policy.amounts.allowance import Allowed, Lacking
+from creditqc.policy.amounts.choosing import ties
 from creditqc.policy.case import Case
 from creditqc.policy.checks import State
-from creditqc.policy.figures import ties
 from creditqc.policy.rules.rule import HOLDS, Outcome
 
 

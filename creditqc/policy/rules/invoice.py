@@ -21,8 +21,7 @@ def _test(case: Case) -> Outcome:
     if status is None:
         return State.UNKNOWN, "the invoice's status"
     if status not in case.terms.creditable:
-        name = case.invoice.number or case.invoice.id
-        because = f"Invoice {name} is {status}, so it cannot be credited."
+        because = f"Invoice {case.invoice.name} is {status}, so it cannot be credited."
         return State.DISPUTED, because, status
     return HOLDS
 

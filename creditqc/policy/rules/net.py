@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from creditqc.domain.memo import Row
+from creditqc.policy.amounts.exact import ZERO
 from creditqc.policy.case import Case
 from creditqc.policy.checks import State
-from creditqc.policy.exact import ZERO
 from creditqc.policy.rules.factors import money, net_factors
 from creditqc.policy.rules.gaps import compare, off_by
 from creditqc.policy.rules.rule import Outcome, Proof, Rule

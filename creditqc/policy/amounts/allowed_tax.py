@@ -6,14 +6,14 @@ from fractions import Fraction
 from itertools import chain
 
 from creditqc.domain.memo import InvoiceLine
-from creditqc.policy.allowance import Allowed, Lacking
-from creditqc.policy.allowed_net import Split
-from creditqc.policy.billed import BilledLine, tax_rate
-from creditqc.policy.case import Account, Case
-from creditqc.policy.exact import ZERO, Bounds, product, ratio
-from creditqc.policy.figures import choose, if_it_runs_out, what_is_left
-from creditqc.policy.formulas import NO_LINE
-from creditqc.policy.taken import pieces_billed, pieces_credited
+from creditqc.policy.amounts.allowance import Allowed, Lacking
+from creditqc.policy.amounts.allowed_net import Split
+from creditqc.policy.amounts.billed import BilledLine, tax_rate
+from creditqc.policy.amounts.choosing import choose, if_it_runs_out, what_is_left
+from creditqc.policy.amounts.exact import ZERO, Bounds, product, ratio
+from creditqc.policy.amounts.formulas import NO_LINE
+from creditqc.policy.amounts.taken import pieces_billed, pieces_credited
+from creditqc.policy.case import Case, InvoiceAccount
 from creditqc.policy.terms import ReasonTerms, TaxFormula
 
 NO_RATE = Lacking("the invoice's tax rate")
@@ -49,7 +49,7 @@ def _is_untaxed(billed: BilledLine) -> bool:
     return tax_rate(billed.source) == 0 if billed.stated_tax is None else billed.stated_tax == 0
 
 
-def _all_the_tax(case: Case, account: Account, issued: Decimal) -> Allowed:
+def _all_the_tax(case: Case, account: InvoiceAccount, issued: Decimal) -> Allowed:
     billed = case.billed
     if billed is None:
         whole = account.bill.whole.tax
@@ -71,7 +71,7 @@ def _usual_tax(case: Case, billed: BilledLine, net: Decimal, own: list[Decimal])
 
 
 def _worked_out_otherwise(
-    case: Case, account: Account, billed: BilledLine, net: Decimal, own: list[Decimal]
+    case: Case, account: InvoiceAccount, billed: BilledLine, net: Decimal, own: list[Decimal]
 ) -> Iterator[Decimal]:
     """Billing systems take a share of the tax by units or apply the rate again, and can differ by
     a minor unit."""
@@ -89,7 +89,7 @@ def _worked_out_otherwise(
 
 
 def _tax_left(
-    case: Case, account: Account, billed: BilledLine, net: Decimal, usual: Allowed
+    case: Case, account: InvoiceAccount, billed: BilledLine, net: Decimal, usual: Allowed
 ) -> Iterator[Decimal]:
     if not (billed.net and billed.tax and billed.net_and_tax):
         return
@@ -123,7 +123,7 @@ def _rate_bears_out_the_stated_tax(case: Case, billed: BilledLine) -> bool:
     return by_rate is not None and abs(by_rate - (billed.stated_tax or 0)) <= case.round.minor(2)
 
 
-def _if_settled(case: Case, account: Account) -> Iterator[Decimal]:
+def _if_settled(case: Case, account: InvoiceAccount) -> Iterator[Decimal]:
     """A memo that takes exactly what is left of an invoice has the right tax, however it is
     spread among the lines."""
     whole = account.bill.whole
@@ -133,7 +133,9 @@ def _if_settled(case: Case, account: Account) -> Iterator[Decimal]:
         yield case.line.tax or ZERO
 
 
-def _if_rounded_on_the_memo(case: Case, account: Account, billed: BilledLine) -> Iterator[Decimal]:
+def _if_rounded_on_the_memo(
+    case: Case, account: InvoiceAccount, billed: BilledLine
+) -> Iterator[Decimal]:
     """A seller who rounds tax once for each rate does so on credit notes too, and its odd cents
     fall to one line or another."""
     source, bill = billed.source, account.bill
@@ -153,7 +155,7 @@ def _if_rounded_on_the_memo(case: Case, account: Account, billed: BilledLine) ->
 
 
 def _on_the_whole_invoice(
-    case: Case, account: Account, net: Decimal
+    case: Case, account: InvoiceAccount, net: Decimal
 ) -> tuple[Allowed, list[Decimal]]:
     """With no line to go by: the invoice's one rate. Of several, only their blend is sure."""
     whole, invoice = account.bill.whole, account.bill.invoice

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from creditqc.policy.allowance import Allowed
+from creditqc.policy.amounts.allowance import Allowed
+from creditqc.policy.amounts.exact import ZERO, Bounds
 from creditqc.policy.case import Case
-from creditqc.policy.exact import ZERO, Bounds
 
 
 def ties(issued: Decimal, figure: Decimal, case: Case) -> bool:

@@ -3,23 +3,20 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from creditqc.domain.claims import Readings
 from creditqc.domain.memo import CreditLine, Memo
 from creditqc.policy.case import Case
 from creditqc.policy.result import Finding, Kind, LineResult, credited, finding_id
 from creditqc.policy.rules.rule import Rule
-from creditqc.policy.terms import Terms
+from creditqc.policy.terms import Policy, Terms
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Judged:
     book: str
     memo: Memo
-    terms: Terms
-    dated_policy: bool
-    readings: Readings
-    lines: tuple[tuple[CreditLine, LineResult], ...]
-    cases: tuple[Case, ...]
+    policy: Policy
+    terms: Terms  # the policy's, on the memo's date
+    lines: Sequence[tuple[Case, LineResult]]
 
     def finding(
         self,
@@ -33,7 +30,7 @@ class Judged:
     ) -> Finding:
         """`facts` are all that lie behind it, apart from the customer and what is credited."""
         memo, number = self.memo, line.number if line else None
-        credits = tuple([credited(credit) for credit in ((line,) if line else memo.lines)])
+        credits = (credited(line),) if line else tuple(map(credited, memo.lines))
         heading = memo.customer, memo.currency
         return Finding(
             id=finding_id(kind, self.book, memo.id, number, *heading, credits, *facts),

@@ -48,8 +48,7 @@ class Credit:
 
     @property
     def invoice_name(self) -> str:
-        """People know an invoice by its number, where the id is the system's own."""
-        return f"invoice {(self.invoice and self.invoice.number) or self.line.invoice}"
+        return f"invoice {self.invoice.name if self.invoice else self.line.invoice}"
 
     @property
     def place(self) -> str:
@@ -67,10 +66,10 @@ class Credit:
         return [memo.id, self.line.number, memo.customer, memo.currency, *credited(self.line)]
 
 
-Found = tuple[Credit, Finding]
+CreditFinding = tuple[Credit, Finding]
 
 
-def found(
+def finding_on(
     kind: Kind,
     credit: Credit,
     message: str,
@@ -79,7 +78,7 @@ def found(
     facts: Sequence[object],
     *,
     conflict: bool = False,
-) -> Found:
+) -> CreditFinding:
     behind = credit.facts, other.facts if other else None, *facts
     return credit, Finding(
         id=finding_id(kind, credit.book, credit.memo.id, credit.line.number, *behind),
@@ -111,15 +110,6 @@ def key_of(memo: Memo, line: CreditLine) -> str:
     if line.invoice:
         return invoice_key(line.invoice)
     return f"customer:{invoice_key(memo.customer or '')}"
-
-
-def invoice_keys(entry: Entry) -> set[str]:
-    """The invoices on which the entry can bear on other memos, or they on it."""
-    memo = entry.memo
-    if memo is None:
-        return set(map(invoice_key, entry.invoices))
-    lines = () if memo.void else memo.lines
-    return {key_of(memo, line) for line in lines if line.invoice or line.reason}
 
 
 def differ_by_case(one: str, other: str) -> bool:

@@ -4,22 +4,23 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from creditqc.domain.money import Exact
-from creditqc.policy.allowance import Allowed, Lacking
-from creditqc.policy.billed import tax_rate
+from creditqc.policy.amounts.allowance import Allowed, Lacking
+from creditqc.policy.amounts.billed import tax_rate
+from creditqc.policy.amounts.choosing import choose, if_it_runs_out, what_is_left
+from creditqc.policy.amounts.exact import ZERO, product, ratio, with_tax
+from creditqc.policy.amounts.formulas import FORMULAS, FULL, cap_of, share_of
+from creditqc.policy.amounts.taken import pieces_billed, pieces_credited
 from creditqc.policy.case import Case
-from creditqc.policy.exact import ZERO, product, ratio, with_tax
-from creditqc.policy.figures import choose, if_it_runs_out, what_is_left
-from creditqc.policy.formulas import FORMULAS, FULL, cap_of, evidence, share_of
-from creditqc.policy.taken import pieces_billed, pieces_credited
 from creditqc.policy.terms import NetFormula, ReasonTerms, TaxFormula
 
 Split = tuple[Decimal, Decimal]  # a net and a tax that make up a figure which contains its tax
 
 
 def allowed_net(case: Case, reason: ReasonTerms) -> tuple[Allowed, Sequence[Split]]:
-    share, cap = share_of(reason, case), cap_of(reason, case)
+    """With the ways in which a figure that contains its tax can be split, for the tax rule."""
     if reason.net is NetFormula.NONE:
         return case.round.zero, ()
+    share, cap = share_of(reason, case), cap_of(reason, case)
     if isinstance(share, Lacking):
         return share, ()
     if isinstance(cap, Lacking):
@@ -89,7 +90,7 @@ def _reverses_by_amount(case: Case) -> bool:
         return False
     sources = [billed.source] if billed else account.bill.invoice.lines
     units = sum((abs(source.quantity or ZERO) for source in sources if not source.is_charge), ZERO)
-    reading = evidence(case)
+    reading = case.usable_reading
     if reading and reading.quantity is not None and reading.quantity < units:
         return False
     if billed and billed.net and case.taken.net + line.net in billed.net:

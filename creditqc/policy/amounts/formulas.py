@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from decimal import Decimal
 
-from creditqc.domain.claims import UNEVIDENCED, Reading
 from creditqc.domain.memo import CreditLine
 from creditqc.domain.money import Exact
-from creditqc.policy.allowance import Allowed, Lacking
-from creditqc.policy.billed import BilledLine, net_of
+from creditqc.policy.amounts.allowance import Allowed, Lacking
+from creditqc.policy.amounts.billed import BilledLine, net_of
+from creditqc.policy.amounts.exact import ZERO, difference, product, ratio
+from creditqc.policy.amounts.taken import in_units, pieces_billed, pieces_credited
 from creditqc.policy.case import Case
-from creditqc.policy.exact import ZERO, difference, product, ratio
-from creditqc.policy.taken import in_units, pieces_billed, pieces_credited
 from creditqc.policy.terms import NetFormula, ReasonTerms, ScheduleFigure
 
 Nets = list[Exact] | Lacking  # the usual one first
@@ -73,7 +72,7 @@ def _for_the_days_left(case: Case) -> Nets:
 
 def _as_the_evidence_states(case: Case) -> Nets:
     """Lines that rest on the same attachments share the one amount."""
-    reading = evidence(case)
+    reading = case.usable_reading
     if reading is None or reading.amount is None:
         return Lacking("the amount that the evidence states")
     line, sharing = case.line, _on_the_same_evidence(case)
@@ -110,17 +109,11 @@ FORMULAS: dict[NetFormula, Callable[[Case], Nets]] = {
     NetFormula.PRORATED: _for_the_days_left,
     NetFormula.STATED: _as_the_evidence_states,
     NetFormula.ISSUED: _as_issued,
-    NetFormula.NONE: lambda _: [ZERO],
 }
 
 
-def evidence(case: Case) -> Reading | None:
-    """The reading, if its figures can be relied on."""
-    return case.reading if case.reading and case.reading.reason != UNEVIDENCED else None
-
-
 def agreed_price(case: Case) -> Decimal | None:
-    reading = evidence(case)
+    reading = case.usable_reading
     read = reading.agreed_price if reading else None
     return case.line.agreed_price if read is None else read
 
@@ -132,12 +125,13 @@ def share_of(reason: ReasonTerms, case: Case) -> Allowed:
         shares = own.service_credit_pct, reason.share_pct, usual.service_credit_pct
         return _first(*shares, lacking="the service-credit rate")
     if reason.schedule is ScheduleFigure.RESTOCKING:
-        contract, policy = (
-            None if deduction is None else FULL - deduction
-            for deduction in (own.restocking_pct, usual.restocking_pct)
-        )
+        contract, policy = _share_left(own.restocking_pct), _share_left(usual.restocking_pct)
         return _first(contract, reason.share_pct, policy, lacking="the restocking deduction")
     return FULL if reason.share_pct is None else reason.share_pct
+
+
+def _share_left(deduction_pct: Decimal | None) -> Decimal | None:
+    return None if deduction_pct is None else FULL - deduction_pct
 
 
 def cap_of(reason: ReasonTerms, case: Case) -> Allowed | None:
@@ -153,4 +147,7 @@ def cap_of(reason: ReasonTerms, case: Case) -> Allowed | None:
 
 
 def _first(*figures: Decimal | None, lacking: str) -> Allowed:
-    return next((figure for figure in figures if figure is not None), Lacking(lacking))
+    for figure in figures:
+        if figure is not None:
+            return figure
+    return Lacking(lacking)

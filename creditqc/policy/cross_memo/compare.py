@@ -1,7 +1,4 @@
-"""What memos mean for one another: one pure function over the credits on each invoice.
-
-Nothing here depends on a reading, so these findings can be in place before any memo has a result.
-"""
+"""One pure function over the credits on each invoice."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,27 +6,32 @@ from dataclasses import dataclass, field
 
 from creditqc.domain.memo import Entry, Memo
 from creditqc.domain.money import show
-from creditqc.policy.credits import (
+from creditqc.policy.amounts.taken import Taken
+from creditqc.policy.cross_memo.credits import (
     Credit,
-    Found,
+    CreditFinding,
     credits_of,
     differ_by_case,
-    found,
+    finding_on,
     grouped,
     invoice_key,
     same_invoice,
 )
-from creditqc.policy.over_credits import RunningTotals, is_plainly_within
-from creditqc.policy.repeats import conflicts, duplicates, other_customers, reused_attachments
+from creditqc.policy.cross_memo.over_credits import RunningTotals, is_plainly_within
+from creditqc.policy.cross_memo.repeats import (
+    conflicts,
+    duplicates,
+    other_customers,
+    reused_attachments,
+)
+from creditqc.policy.cross_memo.splits import splits
 from creditqc.policy.result import Finding, Kind, credited, finding_id
 from creditqc.policy.rules import NET
-from creditqc.policy.splits import splits
-from creditqc.policy.taken import Taken
 from creditqc.policy.terms import Policy
 
 # Each is given the credits on one invoice, in order, where there is more than one.
-BETWEEN_CREDITS = (other_customers, splits, duplicates)
-BETWEEN_MEMOS = (reused_attachments, conflicts)
+WITHIN_A_MEMO = (other_customers, splits, duplicates)
+BETWEEN_MEMOS = (*WITHIN_A_MEMO, reused_attachments, conflicts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +71,10 @@ def compare_memos(entries: Sequence[tuple[Entry, Policy]]) -> list[dict[str, OnI
 
     for on_invoice in _by_invoice(credits):
         memos = list(grouped(on_invoice, lambda credit: credit.position))
-        finders = BETWEEN_CREDITS * (len(on_invoice) > 1) + BETWEEN_MEMOS * (len(memos) > 1)
-        findings = [finding for finder in finders for finding in finder(on_invoice)]
+        findings: list[CreditFinding] = []
+        if len(on_invoice) > 1:
+            for finder in BETWEEN_MEMOS if len(memos) > 1 else WITHIN_A_MEMO:
+                findings += finder(on_invoice)
         running = RunningTotals()
         for of_memo in memos if on_invoice[0].line.invoice else ():
             if running.taken:
@@ -108,9 +112,8 @@ def id_reused(book: str, memo: Memo, first: Memo) -> Finding:
 
 def _by_invoice(credits: list[Credit]) -> Iterator[list[Credit]]:
     for alike in grouped(credits, lambda credit: credit.key):
-        spellings = list(grouped(alike, lambda credit: credit.line.invoice))
         invoices: list[list[Credit]] = []
-        for spelled in spellings:
+        for spelled in grouped(alike, lambda credit: credit.line.invoice):
             matching = (known for known in invoices if same_invoice(known[0], spelled[0]))
             if same := next(matching, None):
                 same += spelled
@@ -120,7 +123,7 @@ def _by_invoice(credits: list[Credit]) -> Iterator[list[Credit]]:
         yield from invoices
 
 
-def _doubts(credit: Credit, unchecked: list[tuple[str, Entry]]) -> Iterator[Found]:
+def _doubts(credit: Credit, unchecked: list[tuple[str, Entry]]) -> Iterator[CreditFinding]:
     """What could not be checked could be the same credit, or have used the invoice up."""
     invoice = credit.line.invoice
     others = [entry for named, entry in unchecked if not differ_by_case(named, invoice)]
@@ -131,4 +134,4 @@ def _doubts(credit: Credit, unchecked: list[tuple[str, Entry]]) -> Iterator[Foun
             "or an over-credit here cannot be ruled out."
         )
         facts = [tuple({entry.memo_id for entry in others})]
-        yield found(Kind.IN_DOUBT, credit, message, (NET,), None, facts)
+        yield finding_on(Kind.IN_DOUBT, credit, message, (NET,), None, facts)

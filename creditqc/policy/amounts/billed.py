@@ -7,7 +7,7 @@ from functools import cached_property
 
 from creditqc.domain.memo import Invoice, InvoiceLine
 from creditqc.domain.money import UNROUNDED, Exact
-from creditqc.policy.exact import (
+from creditqc.policy.amounts.exact import (
     ZERO,
     Bounds,
     Rounder,

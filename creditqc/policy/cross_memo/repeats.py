@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 from creditqc.domain.memo import CreditLine, InvoiceLine
 from creditqc.domain.money import plain, show
+from creditqc.policy.amounts.exact import ZERO
 from creditqc.policy.case import other_currency
-from creditqc.policy.credits import Credit, Found, found, grouped
-from creditqc.policy.exact import ZERO
+from creditqc.policy.cross_memo.credits import Credit, CreditFinding, finding_on, grouped
 from creditqc.policy.result import Kind
 from creditqc.policy.rules import EVIDENCE, INVOICE, NET, TAX
 
 
-def duplicates(credits: list[Credit]) -> Iterator[Found]:
+def duplicates(credits: list[Credit]) -> Iterator[CreditFinding]:
     for alike in grouped(credits, lambda credit: (credit.line.net, credit.memo.currency)):
         firsts: list[Credit] = []
         for credit in alike:
             if first := next((first for first in firsts if _repeats(credit, first)), None):
                 message = f"{first} credits {credit.place} with the same quantity, net and reason."
-                yield found(Kind.DUPLICATE, credit, message, (NET,), first, [])
+                yield finding_on(Kind.DUPLICATE, credit, message, (NET,), first, [])
             else:
                 firsts.append(credit)
 
@@ -54,7 +54,7 @@ def _may_agree(one: object, other: object) -> bool:
     return one is None or other is None or one == other
 
 
-def reused_attachments(credits: list[Credit]) -> Iterator[Found]:
+def reused_attachments(credits: list[Credit]) -> Iterator[CreditFinding]:
     uses: dict[str, list[Credit]] = {}
     for credit in credits:
         if EVIDENCE.id in credit.terms.out_of_scope:
@@ -66,12 +66,12 @@ def reused_attachments(credits: list[Credit]) -> Iterator[Found]:
         if first := next((use for use in others if _on_one_line(credit, use)), None):
             message = f"The same attachment backs {first}, which also credits {first.place}."
             facts = [tuple(digests)]
-            yield found(Kind.REUSED_ATTACHMENT, credit, message, (EVIDENCE,), first, facts)
+            yield finding_on(Kind.REUSED_ATTACHMENT, credit, message, (EVIDENCE,), first, facts)
         for digest in digests:
             uses.setdefault(digest, []).append(credit)
 
 
-def conflicts(credits: list[Credit]) -> Iterator[Found]:
+def conflicts(credits: list[Credit]) -> Iterator[CreditFinding]:
     """Two memos' own records of one invoice line give different figures."""
     for on_line in grouped(credits, lambda credit: credit.line.invoice_line):
         ways: dict[object, list[tuple[Credit, InvoiceLine]]] = {}
@@ -88,7 +88,9 @@ def conflicts(credits: list[Credit]) -> Iterator[Found]:
                     f"that of {other.memo.id} gives {_stated(other, theirs)}."
                 )
                 facts = [[billed.quantity, billed.unit_price] for billed in (ours, theirs)]
-                yield found(Kind.MISMATCH, credit, message, (NET, TAX), other, facts, conflict=True)
+                yield finding_on(
+                    Kind.MISMATCH, credit, message, (NET, TAX), other, facts, conflict=True
+                )
 
 
 def _stated(credit: Credit, billed: InvoiceLine) -> str:
@@ -96,11 +98,11 @@ def _stated(credit: Credit, billed: InvoiceLine) -> str:
     return f"{plain(billed.quantity or ZERO)} x {price}"
 
 
-def other_customers(credits: list[Credit]) -> Iterator[Found]:
+def other_customers(credits: list[Credit]) -> Iterator[CreditFinding]:
     named = [credit for credit in credits if credit.customer and credit.line.invoice]
     for credit in named:
         first = named[0]
         if (credit.customer or "").casefold() != (first.customer or "").casefold():
             invoice = credit.invoice_name
             message = f"{first} credits {invoice} to another customer, {first.customer}."
-            yield found(Kind.MISMATCH, credit, message, (INVOICE,), first, [first.customer])
+            yield finding_on(Kind.MISMATCH, credit, message, (INVOICE,), first, [first.customer])

@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from creditqc.domain.memo import CreditLine, Invoice, InvoiceLine, Memo
 from creditqc.domain.money import Exact
-from creditqc.policy.billed import Bill
-from creditqc.policy.exact import ZERO, ratio
+from creditqc.policy.amounts.billed import Bill
+from creditqc.policy.amounts.exact import ZERO, ratio
 from creditqc.policy.terms import NetFormula, ReasonTerms
 
 MEMOS_NAMED = 5

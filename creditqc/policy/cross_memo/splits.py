@@ -6,14 +6,14 @@ from decimal import Decimal
 
 from creditqc.domain.identity import fingerprint
 from creditqc.domain.money import show
-from creditqc.policy.credits import Credit, Found, found, grouped
+from creditqc.policy.cross_memo.credits import Credit, CreditFinding, finding_on, grouped
 from creditqc.policy.result import Kind
 from creditqc.policy.rules import TIER
 
 SPLIT_DAYS = 7
 
 
-def splits(credits: list[Credit]) -> Iterator[Found]:
+def splits(credits: list[Credit]) -> Iterator[CreditFinding]:
     def whose(credit: Credit) -> tuple[str, str | None]:
         return (credit.customer or "").casefold(), credit.memo.currency
 
@@ -32,9 +32,9 @@ def _ceiling(credit: Credit) -> Decimal | None:
     return most if most is not None and credit.line.gross <= most else None
 
 
-def _within_a_week(fitting: list[tuple[Credit, Decimal]]) -> Iterator[Found]:
+def _within_a_week(fitting: list[tuple[Credit, Decimal]]) -> Iterator[CreditFinding]:
     """Every line of a split is flagged: none of them had the approval that the whole needs."""
-    largest: dict[tuple[int, int], tuple[Decimal, Found]] = {}
+    largest: dict[tuple[int, int], tuple[Decimal, CreditFinding]] = {}
     for start in sorted({credit.memo.memo_date or date.max for credit, _ in fitting}):
         # A line with no date could be in any week.
         week = [
@@ -57,7 +57,7 @@ def _within_a_week(fitting: list[tuple[Credit, Decimal]]) -> Iterator[Found]:
 
 def _split(
     credit: Credit, parts: list[Credit], total: Decimal, ceiling: Decimal, facts: list[object]
-) -> Found:
+) -> CreditFinding:
     other, currency = next(part for part in parts if part is not credit), credit.memo.currency
     where = f"on {credit.invoice_name}" if credit.line.invoice else f"to {credit.place}"
     message = (
@@ -65,4 +65,4 @@ def _split(
         f"their approver's tier. Together they come to {show(total, currency)}, above its "
         f"{show(ceiling, currency)}."
     )
-    return found(Kind.SPLIT, credit, message, (TIER,), other, facts)
+    return finding_on(Kind.SPLIT, credit, message, (TIER,), other, facts)

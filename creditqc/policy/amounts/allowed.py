@@ -3,13 +3,17 @@
 from decimal import Decimal
 
 from creditqc.domain.claims import UNEVIDENCED
-from creditqc.policy.allowance import Allowance, Lacking
-from creditqc.policy.allowed_net import allowed_net, fact_that_bounds_the_net
-from creditqc.policy.allowed_tax import allowed_tax, allowed_withholding, fact_that_bounds_the_tax
+from creditqc.policy.amounts.allowance import Allowance, Lacking
+from creditqc.policy.amounts.allowed_net import allowed_net, fact_that_bounds_the_net
+from creditqc.policy.amounts.allowed_tax import (
+    allowed_tax,
+    allowed_withholding,
+    fact_that_bounds_the_tax,
+)
+from creditqc.policy.amounts.choosing import ties
+from creditqc.policy.amounts.exact import ZERO
+from creditqc.policy.amounts.formulas import NO_LINE
 from creditqc.policy.case import Case
-from creditqc.policy.exact import ZERO
-from creditqc.policy.figures import ties
-from creditqc.policy.formulas import NO_LINE
 
 CASH_STEPS = (5, 10, 25, 50, 100)  # in minor units
 

@@ -6,13 +6,9 @@ from decimal import Decimal
 
 from creditqc.domain.memo import InvoiceLine
 from creditqc.domain.money import from_minor, plain, show
-from creditqc.policy.billed import Bill, BilledLine, plain_amounts
-from creditqc.policy.case import other_currency
-from creditqc.policy.credits import Credit, Found, found
-from creditqc.policy.exact import ZERO, Bounds, rounder_for
-from creditqc.policy.result import Kind
-from creditqc.policy.rules import NET, TAX
-from creditqc.policy.taken import (
+from creditqc.policy.amounts.billed import Bill, BilledLine, plain_amounts
+from creditqc.policy.amounts.exact import ZERO, Bounds, rounder_for
+from creditqc.policy.amounts.taken import (
     UNTOUCHED,
     Taken,
     TakenByLine,
@@ -21,6 +17,10 @@ from creditqc.policy.taken import (
     settles,
     taken_by,
 )
+from creditqc.policy.case import other_currency
+from creditqc.policy.cross_memo.credits import Credit, CreditFinding, finding_on
+from creditqc.policy.result import Kind
+from creditqc.policy.rules import NET, TAX
 from creditqc.policy.terms import NetFormula
 
 
@@ -49,7 +49,7 @@ class RunningTotals:
             if line in self.taken
         )
 
-    def add(self, credits: list[Credit]) -> Iterator[Found]:
+    def add(self, credits: list[Credit]) -> Iterator[CreditFinding]:
         first, before = credits[0], dict(self.taken)
         foreign = other_currency(first.memo, first.invoice)
         rounder = rounder_for(first.memo.currency, first.terms.rounding)
@@ -128,7 +128,7 @@ class RunningTotals:
         measure = "pieces" if source.units_per else "quantity"
         return [Excess(measure, pieces, billed)] if pieces > billed else []
 
-    def _finding(self, credit: Credit, line: str | None, over: list[Excess]) -> Found:
+    def _finding(self, credit: Credit, line: str | None, over: list[Excess]) -> CreditFinding:
         def figure(excess: Excess, amount: Decimal) -> str:
             in_money = excess.measure not in ("quantity", "pieces")
             return show(amount, credit.memo.currency) if in_money else plain(amount)
@@ -139,11 +139,11 @@ class RunningTotals:
             for excess in over
         )
         place = f"{credit.invoice_name} as a whole" if line is None else credit.place
-        *_, before, _ = None, *self.credits[line]
+        before = self.credits[line][-2] if len(self.credits[line]) > 1 else None
         message = f"With this line, credits on {place} come to {parts}."
         message += f" The one before it is {before}." if before else ""
         rule = TAX if [excess.measure for excess in over] == ["tax"] else NET
-        return found(Kind.OVER_CREDIT, credit, message, (rule,), before, [over])
+        return finding_on(Kind.OVER_CREDIT, credit, message, (rule,), before, [over])
 
 
 def is_plainly_within(credits: list[Credit]) -> bool:
