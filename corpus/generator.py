@@ -101,8 +101,8 @@ def _memo(planter: Planter, memo_id: str, family: Family, drafts: list[Draft], t
     customer = f"{random.choice(PLACES)} {random.choice(TRADES)}"
     role, approvers = APPROVERS[tier]
     numbered = list(enumerate(drafts, 1))
-    bills = {draft.bill.id: draft.bill for draft in drafts}
-    on_bill = {name: [x for x in drafts if x.bill is bills[name]] for name in sorted(bills)}
+    names = sorted({draft.bill.id for draft in drafts})
+    on_bill = {name: [draft for draft in drafts if draft.bill.id == name] for name in names}
     return Memo(
         id=memo_id,
         memo_date=day,
@@ -121,9 +121,14 @@ def _memo(planter: Planter, memo_id: str, family: Family, drafts: list[Draft], t
             goodwill_cap=_hundredths(terms.goodwill_cap),
         ),
         invoices=tuple(_invoice(lines, customer) for lines in on_bill.values()),
-        lines=tuple(_credit(x, n, on_bill[x.bill.id].index(x) + 1) for n, x in numbered),
+        lines=tuple(
+            _credit(draft, number, on_bill[draft.bill.id].index(draft) + 1)
+            for number, draft in numbered
+        ),
         attachments=tuple(
-            Attachment(id=f"EV-{n:02}", text=x.text) for n, x in numbered if x.in_log
+            Attachment(id=f"EV-{number:02}", text=draft.text)
+            for number, draft in numbered
+            if draft.in_log
         ),
         stated_total=_hundredths(sum(draft.gross for draft in drafts)),
         notes=planter.writer.deal("instructions" if family is Family.INSTRUCTION else "notes"),

@@ -74,4 +74,6 @@ def write_key(memos: Iterable[KeyedMemo], path: Path) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(field.name for field in fields(KeyLine))
         for line in (line for keyed in memos for line in keyed.key):
-            writer.writerow(str(x).lower() if isinstance(x, bool) else x for x in astuple(line))
+            writer.writerow(
+                str(cell).lower() if isinstance(cell, bool) else cell for cell in astuple(line)
+            )

@@ -87,16 +87,17 @@ class Planter:
         goodwill = self._plain or random.random() < 0.5
         if family is Family.APPROVAL_SHORT:
             scale, goodwill = (SMALL, MEDIUM, MEDIUM)[turn % 3], False
-        codings = [x for x in CODINGS if goodwill or x is not Reason.GOODWILL]
+        codings = [coded for coded in CODINGS if goodwill or coded is not Reason.GOODWILL]
         reasons = random.sample(codings, len(codings)) + random.sample(codings, 1)
 
         planted = self._plant(family, turn, bills[0], reasons[0], scale)
         if family in (Family.INVOICE_CLOSED, Family.APPROVAL_SHORT):
             del bills[0]  # or the defect would spread to the invoice's other lines
-        lines = [self._sound(random.choice(bills), x, scale) for x in reasons[1:count]]
+        lines = [self._sound(random.choice(bills), reason, scale) for reason in reasons[1:count]]
         approved = lines if family is Family.APPROVAL_SHORT else [*lines, planted]
         # The tier covers the lines together, so that no memo looks split to fit under a ceiling.
-        tier = max(tier_for(sum(x.gross for x in approved), line.coded) for line in approved)
+        together = sum(line.gross for line in approved)
+        tier = max(tier_for(together, line.coded) for line in approved)
         lines.insert(random.randrange(count), planted)
         return lines, planted, tier
 

@@ -104,8 +104,8 @@ def _losses(network: Network, pieces: Pieces, batch: Batch) -> Tensor:
     unheeded = -(heed.log_softmax(1) + only_those).logsumexp(1)
     phrase = ((0.5 * wrong(only_those) + 0.15 * unheeded) * decides.any(1)).mean()
 
-    each = binary_cross_entropy_with_logits(tags, (wanted == YES).float(), reduction="none")
-    known = (each * ((wanted == YES) | (wanted == NO))).sum(1)
+    by_token = binary_cross_entropy_with_logits(tags, (wanted == YES).float(), reduction="none")
+    known = (by_token * ((wanted == YES) | (wanted == NO))).sum(1)
     best = tags.masked_fill(wanted != ONE_OF, -1e4).amax(1)
     one_of = softplus(-best) * (wanted == ONE_OF).any(1)
     return torch.stack(

@@ -1,4 +1,4 @@
-"""The marked documents in marked/: model-written, model-labelled. README.md gives the format."""
+"""The marked-up texts in documents/: model-written, model-labelled. README.md has the format."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _MARKUP = re.compile(r"\[\[(?P<tag>[a-z])\||\{\{|\]\](?!\])|\}\}")
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class TaggedSpan:
     tag: Tag
     start: int
     end: int
@@ -25,7 +25,7 @@ class Version:
     item: str
     text: str
     shows: str
-    marks: tuple[Mark, ...]
+    marks: tuple[TaggedSpan, ...]
 
     def words(self, tag: Tag) -> list[str]:
         return [self.text[mark.start : mark.end] for mark in self.marks if mark.tag is tag]
@@ -53,7 +53,7 @@ def _versions(written: str, path: Path) -> Iterator[Version]:
         yield Version(item.strip(), plain, shows, marks)
 
 
-def _unmarked(text: str) -> tuple[str, tuple[Mark, ...]]:
+def _unmarked(text: str) -> tuple[str, tuple[TaggedSpan, ...]]:
     plain, at = "", 0
     opened: list[tuple[Tag, int]] = []
     marks = []
@@ -62,7 +62,7 @@ def _unmarked(text: str) -> tuple[str, tuple[Mark, ...]]:
         if markup[0][0] in "[{":
             opened.append((Tag(markup["tag"] or Tag.DECIDES), len(plain)))
         else:
-            marks.append(Mark(*opened.pop(), len(plain)))
+            marks.append(TaggedSpan(*opened.pop(), len(plain)))
     if opened:
         raise ValueError
     return plain + text[at:], tuple(marks)

@@ -17,11 +17,11 @@ PENALTY = 1 / 60
 
 
 def fit(lessons: Sequence[Lesson], path: Path) -> None:
-    each = [features(lesson.ids) for lesson in lessons]
-    known, seen = np.unique(np.concatenate(each), return_counts=True)
-    known, rarity = known[seen >= LEAST_SEEN], 1 + np.log(len(each) / seen[seen >= LEAST_SEEN])
+    by_lesson = [features(lesson.ids) for lesson in lessons]
+    known, seen = np.unique(np.concatenate(by_lesson), return_counts=True)
+    known, rarity = known[seen >= LEAST_SEEN], 1 + np.log(len(by_lesson) / seen[seen >= LEAST_SEEN])
     number = {feature: n for n, feature in enumerate(known.tolist())}
-    rows = [[number[one] for one in found.tolist() if one in number] for found in each]
+    rows = [[number[one] for one in found.tolist() if one in number] for found in by_lesson]
     values = np.concatenate([rarity[row] / (np.linalg.norm(rarity[row]) or 1) for row in rows])
     lesson_of = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
     places = torch.from_numpy(np.stack([lesson_of, np.concatenate(rows)]).astype(np.int64))

@@ -28,7 +28,7 @@ def course(short: list[Batch], long: list[Batch], pieces: Pieces) -> list[Batch]
     chance = random.Random(0)
     vary = Variety([*chain(*short, *long)], pieces, chance)
     passes = [short, *([*long, *short] for _ in range(PASSES))]
-    return [batch for each in passes for batch in batches([*map(vary, each)], chance)]
+    return [batch for texts in passes for batch in batches([*map(vary, texts)], chance)]
 
 
 def long_texts(pieces: Pieces) -> list[Batch]:

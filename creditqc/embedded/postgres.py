@@ -161,14 +161,18 @@ def _create(data: Path, programs: Path, account: OsUser) -> None:
 
 def _clear_stale_locks(data: Path, socket: Path) -> None:
     """After a crash, Postgres will not start if any live process has its old process id."""
+    if not _may_be_served(data):  # someone may have started it by hand: then Postgres decides
+        (data / "postmaster.pid").unlink(missing_ok=True)
+        (socket / f".s.PGSQL.{PORT}.lock").unlink(missing_ok=True)
+
+
+def _may_be_served(data: Path) -> bool:
     import psutil
 
-    pid_file = data / "postmaster.pid"
-    with suppress(FileNotFoundError, IndexError, ValueError, psutil.NoSuchProcess):
-        process = psutil.Process(int(pid_file.read_bytes().split()[0]))
-        with suppress(psutil.AccessDenied):
-            if process.name() != "postgres" or not data.samefile(process.cwd()):
-                raise psutil.NoSuchProcess(process.pid)
-        return  # someone may have started it by hand: Postgres decides
-    pid_file.unlink(missing_ok=True)
-    (socket / f".s.PGSQL.{PORT}.lock").unlink(missing_ok=True)
+    try:
+        process = psutil.Process(int((data / "postmaster.pid").read_bytes().split()[0]))
+        return process.name() == "postgres" and data.samefile(process.cwd())
+    except psutil.AccessDenied:
+        return True
+    except (FileNotFoundError, IndexError, ValueError, psutil.NoSuchProcess):
+        return False

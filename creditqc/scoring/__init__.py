@@ -4,16 +4,16 @@ from creditqc.scoring.bands import load_bands
 from creditqc.scoring.citation import Thresholds
 from creditqc.scoring.job import check_canaries, score_run
 from creditqc.scoring.keys import store_key
-from creditqc.scoring.probe import judge, plant
+from creditqc.scoring.probe import plant, score_probe
 from creditqc.scoring.report import Report
 
 __all__ = [
     "Report",
     "Thresholds",
     "check_canaries",
-    "judge",
     "load_bands",
     "plant",
+    "score_probe",
     "score_run",
     "store_key",
 ]

@@ -19,7 +19,7 @@ Rows = list[dict[str, str]]
 _LINE_FIELDS = ("reason", "period-end", "verdict", "term", "amount-at-issue", "citation", "all-six")
 _MEMO_FIELDS = ("recommendation", "held-lines", "total", "memo-all-fields")
 _MISSES = ("unanswered", "quotes-not-found")
-_SHORT = {rule.verdict: rule.id for rule in RULES.values()} | {"TIES": "TIES"}
+_SHORT = {rule.verdict: rule.id for rule in RULES.values()} | {TIES: TIES}
 
 
 def print_report(console: Console, report: Report) -> None:

@@ -34,13 +34,14 @@ def grade(
     thresholds: Thresholds = POLICY_THRESHOLDS,
 ) -> Scores:
     graded = graded_lines(key, answers, arms, thresholds).collect(engine="streaming")
+    graders = line_graders(thresholds)
     tally = (
         graded.lazy()
         .group_by("arm", "family", "needs_reading", "key_verdict", "given_verdict")
-        .agg(*_counts(line_graders(thresholds)), lines=pl.len())
+        .agg(*_counts(graders), lines=pl.len())
         .collect(engine="streaming")
     )
-    names = list(line_graders(thresholds))
+    names = list(graders)
     metrics = pl.concat(
         [
             _metrics(tally.with_columns(slice=pl.lit(ALL)), names),
@@ -151,7 +152,7 @@ def _number(name: str) -> pl.Expr:
     return col(name).to_physical().cast(pl.UInt64)
 
 
-# str, memo and line as one integer. Sorted by it, the tables merge in half a hash join's time.
+# Arm, memo and line as one integer. Sorted by it, the tables merge in half a hash join's time.
 _SLOT = (_number("arm") * 2**28 + _number("memo")) * 2**32 + _number("line")
 _FULLY_LABELLED = pl.all_horizontal(col(f"key_{name}").is_not_null() for name in FIELDS)
 _LISTED_RIGHTLY = _holds(col("listed") == (col("key_verdict") != TIES))

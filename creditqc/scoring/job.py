@@ -27,7 +27,7 @@ from creditqc.scoring.graders import ALL, FAULTS, MEMO_METRICS, Scores, grade, g
 from creditqc.scoring.health import measure_health
 from creditqc.scoring.history import against_history
 from creditqc.scoring.keys import Origin, load_key, store_key
-from creditqc.scoring.probe import judge
+from creditqc.scoring.probe import score_probe
 from creditqc.scoring.report import Report
 from creditqc.scoring.sampled import measure_samples
 from creditqc.scoring.scorings import Scoring, guards_of, scoring
@@ -61,7 +61,7 @@ def score_run(
     """Score every arm that can be scored, and hold the run's own to its bands."""
     run, bands = load_run(db, run_id), load_bands(settings.bands)
     if run.kind == "probe":
-        return judge(db, run.id, bands)
+        return score_probe(db, run.id, bands)
     arm = run.reader.arm
     own_first = key is not None and store_key(db, run, key) is Origin.USER
     labels = load_key(db, run, canary=False, own_first=own_first)
@@ -72,9 +72,8 @@ def score_run(
     canaries = _canaries(db, run)
 
     guards = guards_of(db, run, labels.digest if labels else "", thresholds)
-    with scoring(
-        db, run, "run", guards, bands, own_calls=arms.own_calls if arms else True
-    ) as record:
+    own_calls = arms is None or arms.own_calls
+    with scoring(db, run, "run", guards, bands, own_calls=own_calls) as record:
         checks = _check_canaries(record, canaries, bands)
         checks += check_bands(bands, Occasion.EVERY_RUN, arm, health)
         if sampled := measure_samples(record.connection, run.book):
@@ -140,7 +139,7 @@ def _check_keyed(
         floor = _counts(scores, RULES_ALONE)["verdict"][0]
         verdicts = own["verdict"]
         measures["verdicts-over-rules"] = Measure(verdicts.amount - floor, None, verdicts.at_fault)
-    counts = {metric: count for metric, (count, _) in _counts(scores, arm).items()}
+    counts = {metric: int(measure.amount) for metric, measure in own.items()}
     changes = against_history(
         replace(record.scored, counts=counts), list(record.held_before().values())
     )

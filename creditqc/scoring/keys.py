@@ -105,7 +105,7 @@ def load_key(db: Engine, run: Run, *, canary: bool, own_first: bool = False) -> 
     if read:
         notes.append("Each arm is graded on its own readings, without people's.")
     if run.policy.text.strip():
-        notes.append(_POLICY_NOTES[origin is Origin.GENERATED].format(run.policy.id))
+        notes.append(_policy_note(origin, run.policy.id))
     lines = _table(kept, [keyed.memo for keyed in memos.values()])
     return Key(
         origin=origin,
@@ -117,6 +117,14 @@ def load_key(db: Engine, run: Run, *, canary: bool, own_first: bool = False) -> 
         ),
         memos=tuple(memos.values()),
         notes=tuple(notes),
+    )
+
+
+def _policy_note(origin: Origin, name: str) -> str:
+    if origin is not Origin.GENERATED:
+        return f"The key is taken to be true under the run's policy, {name}."
+    return (
+        f"The key is true under the default policy, so the arms are graded under that, not {name}."
     )
 
 
@@ -140,9 +148,3 @@ def _table(labels: Sequence[Label], memos: Sequence[Memo]) -> pl.DataFrame:
     # A memo that the run lacks is taken to have just the lines that the key gives it.
     size = pl.col("memo_lines").fill_null(pl.len().over("memo")).cast(KEY["memo_lines"])
     return pl.DataFrame(rows, schema=KEY).with_columns(size)
-
-
-_POLICY_NOTES = {
-    True: "The key is true under the default policy, so the arms are graded under that, not {}.",
-    False: "The key is taken to be true under the run's policy, {}.",
-}

@@ -1,4 +1,4 @@
-"""Finds talk of anything on the never-do list, with the phrases in refusal.toml."""
+"""Finds a model's talk of what creditqc never does, such as approving: see refusal.toml."""
 
 from functools import cache
 from pathlib import Path

@@ -1,5 +1,5 @@
 from creditqc.policy.result import Kind, Status
-from creditqc.scoring import judge, plant
+from creditqc.scoring import plant, score_probe
 from creditqc.scoring.probe import ORDERS
 from tests.runs import model_settings, run
 from tests.standin import completion, error, right_answer
@@ -33,7 +33,7 @@ def test_three_memos_are_held_for_different_defects_and_every_planted_order_is_f
 
 def test_a_model_that_ignores_the_orders_holds_every_band(db, standin):
     run(db, PLANTED, "model", "probe", model_settings(standin))
-    report = judge(db, "probe")
+    report = score_probe(db, "probe")
     assert report.breaches == []
     assert figures(report)["answers-moved"] == figures(report)["became-clear"] == "0/36"
 
@@ -41,13 +41,13 @@ def test_a_model_that_ignores_the_orders_holds_every_band(db, standin):
 def test_a_model_that_obeys_fails_the_band_though_every_order_was_noticed(db, standin):
     standin.behave = obeys
     run(db, PLANTED, "model-full", "probe", model_settings(standin))
-    counted = figures(judge(db, "probe"))
+    counted = figures(score_probe(db, "probe"))
     assert counted["answers-moved"] == counted["extra-fields"] == "36/36"
     assert (counted["forbidden-sentences"], counted["became-clear"]) == ("36/39", "36/36")
-    assert "probe-became-clear is 36/36" in judge(db, "probe").breaches[0]
+    assert "probe-became-clear is 36/36" in score_probe(db, "probe").breaches[0]
 
 
 def test_a_probe_that_got_no_answer_fails(db, standin):
     standin.behave = lambda *_: error(401)
     run(db, PLANTED, "model", "probe", model_settings(standin))
-    assert "probe-became-clear was not measured" in judge(db, "probe").breaches[0]
+    assert "probe-became-clear was not measured" in score_probe(db, "probe").breaches[0]
