@@ -24,7 +24,8 @@ Words = tuple[str, ...]
 def plain_name(name: str) -> str:
     """A name for comparing exactly: `D. Oyelaran, billing analyst` is `d oyelaran`."""
     plain = re.split(r"[(\[<]| [-–—/] ", name.casefold().replace(".", " "))[0]
-    first, second, *_ = *plain.split(","), ""
+    first, _, rest = plain.partition(",")
+    second = rest.partition(",")[0]
     # "Oyelaran, Dele" is a surname and a given name, not a name and a role.
     one_word_each = len(first.split()) == len(second.split()) == 1
     if one_word_each and second.strip() not in ("controller", "analyst", "manager"):

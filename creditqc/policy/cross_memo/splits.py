@@ -19,7 +19,10 @@ def splits(credits: list[Credit]) -> Iterator[CreditFinding]:
 
     for of_customer in grouped(credits, whose):
         fitting = [(credit, most) for credit in of_customer if (most := _ceiling(credit))]
-        if len(fitting) > 1:
+        if len(fitting) < 2:
+            continue
+        in_all = sum([abs(credit.line.gross) for credit, _ in fitting])
+        if in_all > min([most for _, most in fitting]):
             yield from _within_a_week(fitting)
 
 
