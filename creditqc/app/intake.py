@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, Engine
 
+from creditqc.app.absences import absence_notices
 from creditqc.app.cross_memo import refresh_ids, refresh_invoices
 from creditqc.app.inputs import original_bytes
 from creditqc.domain.identity import is_another_memo, is_version, version_of
@@ -60,9 +61,11 @@ def store_input(db: Engine, run: Run, given: RunInput, *, canary: bool = False) 
         _keep_originals(connection, given.originals)
         if in_a_book:
             _enter_in_book(connection, run, arriving, gone, left_over)
+            notices = _closed_month_notices(connection, run)
             if given.export:
                 add_export(connection, run.book, run.id, given.export)
-            if notices := _closed_month_notices(connection, run):
+                notices += absence_notices(connection, run.book, run.id)
+            if notices:
                 run = replace(run, notices=tuple(dict.fromkeys((*run.notices, *notices))))
                 save_run(connection, run)
         else:

@@ -1,4 +1,4 @@
-"""How a month's sample stands against its band, as the next scoring will find it."""
+"""How a month's sample stands against its band."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +29,8 @@ def sample_band(sample: Sample | None, bands: Path | None) -> SampleBand | None:
     check = next((check for check in checks if check.failed), checks[0])
     band = f"the band of {check.side} {float(check.bound):.1%}"
     if check.failed:
-        return SampleBand(True, f"That breaches {band}, so the next scoring fails.")
+        until = "until later months' samples have checked as many memos and are within it"
+        return SampleBand(True, f"That breaches {band}, which fails every run {until}.")
     small = sample.rate.interval[1] > check.bound
     caution = ", though the sample is too small to show that the true rate is" if small else ""
     return None if sample.unanswered else SampleBand(False, f"That is within {band}{caution}.")

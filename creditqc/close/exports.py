@@ -6,18 +6,12 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
+from creditqc.app.absences import Absence, Absences
 from creditqc.domain.month import Month
 from creditqc.importers.importer import some_of
 from creditqc.store.exports import Export
 
 FILES_NAMED = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Absence:
-    last_in: int  # the id of the last export that had the memo
-    run_id: str | None  # of the first since that should have had it
-    taken_at: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,59 +37,16 @@ class Comparison:
 
 def compare_exports(exports: Iterable[Export], month: Month) -> Comparison:
     """The exports come the oldest first."""
-    absences, dates = _Absences(), _Dates(month)
+    absences, dates = Absences(month), _Dates(month)
     summaries, last = [], None
     for export in exports:
-        own = {memo: day for memo, day in export.days.items() if day and day in month}
-        absences.note(export, own)
+        absences.note(export)
         dates.note(export)
         last = export.taken_at
-        if own:
+        if own := export.dated_in(month):
             files = some_of(sorted(export.files), FILES_NAMED)
             summaries.append(ExportSummary(export.taken_at, export.run_id, files, len(own)))
     return Comparison(absences.missing, dates.outside, dates.undated, summaries, last)
-
-
-@dataclass(frozen=True, slots=True)
-class _Part:
-    """An export's memos of the month."""
-
-    files: frozenset[str]
-    days: dict[str, date]
-    lacks: set[str]  # those of the exports that it repeats, which it does not have
-
-
-class _Absences:
-    """An export that holds only what is new, or one mended memo, or another office's memos, repeats
-    no earlier one, and what it lacks is not missing."""
-
-    def __init__(self) -> None:
-        self.missing: dict[str, Absence] = {}
-        self._last_in: dict[str, int] = {}
-        self._parts: list[_Part] = []  # that no later export has repeated
-
-    def note(self, export: Export, own: dict[str, date]) -> None:
-        self.missing = {m: gone for m, gone in self.missing.items() if m not in export.days}
-        if not own:
-            return
-        self._last_in |= dict.fromkeys(own, export.id)
-        part = _Part(export.files, own, set())
-        first, last = min(own.values()), max(own.values())
-        parts, gone = [part], set()
-        for before in self._parts:
-            kept = before.days.keys() & export.days.keys()
-            shrunk = export.files == before.files and own.keys() <= kept
-            if 2 * len(kept) >= len(before.days) or shrunk:
-                part.lacks.update((before.days.keys() | before.lacks) - export.days.keys())
-                continue
-            parts.append(before)
-            # It may repeat some days. Its first and last can be split with other exports.
-            within = {memo for memo, day in before.days.items() if first < day < last}
-            if 2 * len(within & kept) >= len(within):
-                gone |= within - kept
-        self._parts = parts
-        for memo in (gone | part.lacks) - self.missing.keys():
-            self.missing[memo] = Absence(self._last_in[memo], export.run_id, export.taken_at)
 
 
 class _Dates:

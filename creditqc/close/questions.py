@@ -7,13 +7,14 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
-from creditqc.close.exports import Absence
+from creditqc.app.absences import Absence
 from creditqc.close.ledger import TieOut
 from creditqc.close.numbering import Series
 from creditqc.domain.identity import fingerprint
 from creditqc.domain.money import show
 from creditqc.domain.month import Month
 from creditqc.domain.records import Decision
+from creditqc.importers.importer import some_of
 from creditqc.policy.result import Status
 from creditqc.policy.words import count
 from creditqc.store.close_records import CloseRecord
@@ -56,7 +57,7 @@ class Question:
 
 
 def _question(
-    kind: QuestionKind, facts: list[object], text: str, memos: Sequence[MonthMemo] = ()
+    kind: QuestionKind, facts: Sequence[object], text: str, memos: Sequence[MonthMemo] = ()
 ) -> Question:
     return Question(kind, f"{kind}-{fingerprint(kind, *facts)[:10]}", text, memos)
 
@@ -95,8 +96,7 @@ def outside(memos: Iterable[MonthMemo], month: Month) -> Iterator[Question]:
         by_month[Month.of(memo.day) if memo.day else None].append(memo)
     for other, group in by_month.items():
         one = len(group) == 1
-        names = ", ".join(memo.name for memo in group[:NAMED])
-        names += f" and {len(group) - NAMED:,} more" if group[NAMED:] else ""
+        names = some_of([memo.name for memo in group], NAMED)
         if other is None:
             subject = f"{names} has" if one else f"{count(len(group), 'memo')} ({names}) have"
             text = f"{subject} no date, and {'is' if one else 'are'} counted in {month.name}."
@@ -108,7 +108,7 @@ def outside(memos: Iterable[MonthMemo], month: Month) -> Iterator[Question]:
                 f"{other.name}: {names}."
             )
         facts = [str(month), frozenset(f"{memo.name} {memo.day}" for memo in group)]
-        yield _question(QuestionKind.OUTSIDE, list(facts), text, group)
+        yield _question(QuestionKind.OUTSIDE, facts, text, group)
 
 
 def differences(
@@ -124,7 +124,7 @@ def differences(
             if cause := _likely_cause(by, tie.currency, memos, others):
                 text += f" That is the gross of {cause}."
             facts = [str(month), tie.currency, tie.memos, tie.ledger]
-            yield _question(QuestionKind.LEDGER, list(facts), text)
+            yield _question(QuestionKind.LEDGER, facts, text)
 
 
 def _likely_cause(

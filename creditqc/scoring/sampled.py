@@ -6,15 +6,16 @@ from creditqc.store.samples import Sample, load_sample, sampled_months
 
 
 def measure_samples(db: Database, book: str) -> Measures:
-    """By the book's latest sample that is fully answered, or by a later one that is worse already.
-    So a breach lasts until people have shown otherwise."""
-    measures = []
+    """By the worst sample that still counts. One counts until later samples, fully answered, have
+    checked as many memos, so that a token sample cannot end a breach."""
+    measures, checked_since = [], 0
     for month in sampled_months(db, book):
-        sample = load_sample(db, book, month)
-        if sample and (measure := measure_of(sample)):
+        if (sample := load_sample(db, book, month)) is None:
+            continue
+        if checked_since < len(sample.memos) and (measure := measure_of(sample)):
             measures.append(measure)
-            if not sample.unanswered:
-                break
+        if not sample.unanswered:
+            checked_since += len(sample.memos)
     return {SAMPLE_METRIC: max(measures, key=lambda measure: measure.value)} if measures else {}
 
 
@@ -25,5 +26,7 @@ def measure_of(sample: Sample) -> Measure | None:
     note = f"In the sample of {sample.month.name}, that is {sample.rate}."
     if sample.unanswered:
         note = f"The sample of {sample.month.name} has {len(sample.unanswered):,} yet to answer."
+    if sample.wrong:
+        note += " It counts until later months' samples have checked as many memos."
     wrong = tuple(memo.memo for memo in sample.wrong)
     return Measure(len(wrong), len(sample.memos), wrong, note)

@@ -1,14 +1,14 @@
 """What people record about a month: ledger totals, explanations, the sample and its answers."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
 from creditqc.domain.actor import Actor
 from creditqc.domain.month import Month
-from creditqc.store.database import Database, ResultRow, as_json, query
+from creditqc.store.database import Database, as_json, fields_of, query
 
 
 class CloseRecordKind(StrEnum):
@@ -86,8 +86,4 @@ def records_of_month(
         order by close_record_id
     """
     rows = query(db, statement, book=book, month=month.first_day, ids=list(questions))
-    return list(map(close_record_from, rows))
-
-
-def close_record_from(row: ResultRow) -> CloseRecord:
-    return replace(CloseRecord(**row._asdict()), kind=CloseRecordKind(row.kind))
+    return [CloseRecord(**fields_of(row, kind=CloseRecordKind(row.kind))) for row in rows]

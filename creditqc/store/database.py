@@ -69,6 +69,11 @@ def verbatim(connection: Connection, statements: str) -> Sequence[ResultRow]:
     return result.all() if result.returns_rows else ()
 
 
+def fields_of(row: ResultRow, **converted: object) -> dict[str, Any]:
+    """A row's columns by name, with `converted` in the place of some."""
+    return {**row._asdict(), **converted}
+
+
 def as_json(value: object) -> str:
     """Dataclasses, dates and decimals included. Decimals go as strings, and so stay exact."""
     return to_json(value).decode()

@@ -1,5 +1,6 @@
 """What each intake found in its files."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -16,6 +17,9 @@ class Export:
     taken_at: datetime
     files: frozenset[str]
     days: dict[str, date | None]  # by memo id; for an input that names none, by its source
+
+    def dated_in(self, month: Month) -> dict[str, date]:
+        return {memo: day for memo, day in self.days.items() if day and day in month}
 
 
 def add_export(db: Database, book: str, run_id: str | None, entries: Sequence[Entry]) -> None:
@@ -61,3 +65,36 @@ def exports_bearing_on(
         [row] = query(db, "select * from exports where export_id = :id", id=export_id)
         listed = dict(zip(row.memos, row.days, strict=True))
         yield Export(export_id, row.run_id, row.taken_at, frozenset(row.files), listed)
+
+
+def not_in_last_export(db: Database, book: str) -> dict[Month, list[str]]:
+    """The book's memos that its last export does not list, in the months of which it has some."""
+    statement = """
+        with listed as (
+            select memo, day from (
+                select * from exports where book = :book order by export_id desc limit 1
+            ) newest, unnest(memos, days) pair (memo, day)
+        ), months as (
+            select distinct day + 1 - cast(extract(day from day) as integer) as first from listed
+        )
+        select memo, memo_date from months, lateral (
+            select memo, memo_date from entries
+            where latest and book = :book and not void and memo_date >= first
+                and memo_date < cast(first + interval '1 month' as date)
+            offset 0
+        ) stored
+        except select memo, day from listed order by 2, 1
+    """
+    memos = defaultdict(list)
+    for memo, day in query(db, statement, book=book):
+        memos[Month.of(day)].append(memo)
+    return memos
+
+
+def last_taken_without(db: Database, book: str, memo: str) -> datetime | None:
+    """When the book's last export was taken in, unless it lists the memo."""
+    statement = """
+        select case when :memo <> all(memos) then taken_at end from exports
+        where export_id = (select max(export_id) from exports where book = :book)
+    """
+    return next((taken_at for (taken_at,) in query(db, statement, book=book, memo=memo)), None)

@@ -1,15 +1,17 @@
-"""The memos of a month, as its close needs them."""
+"""A book's months, and the memos of one as its close needs them."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any
 
 from creditqc.domain.month import Month
 from creditqc.policy.result import Status
 from creditqc.policy.totals import Tally
-from creditqc.store.database import Database, query
+from creditqc.store.database import Database, fields_of, query
+
+DATED = "memo_date >= '1000-01-01'"  # a month's address has four digits for the year
+NOT_DATED = "(memo_date is null or memo_date < '1000-01-01')"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,7 +81,7 @@ def memos_named(db: Database, book: str, names: Collection[str]) -> list[MonthMe
 
 def _memos(db: Database, condition: str, **parameters: object) -> list[MonthMemo]:
     rows = query(db, _MEMOS.format(condition), **parameters)
-    return [MonthMemo(**dict[str, Any](row._asdict(), status=Status(row.status))) for row in rows]
+    return [MonthMemo(**fields_of(row, status=Status(row.status))) for row in rows]
 
 
 def numbers_used(db: Database, book: str) -> dict[str, date | None]:
@@ -87,6 +89,22 @@ def numbers_used(db: Database, book: str) -> dict[str, date | None]:
     statement = "select memo, memo_date from entries where latest and book = :book and memo <> ''"
     rows = query(db, f"{statement} order by entry_id", book=book)
     return {row.memo: row.memo_date for row in rows}
+
+
+def months_among(db: Database, condition: str, **parameters: object) -> list[str]:
+    """Those of the entries that meet the condition, the latest first. It steps from month to month
+    through an index, and reads nothing else."""
+    latest = f"select max(memo_date) from entries e where {condition} and {DATED}"
+    statement = f"""
+        with recursive months (day) as (
+            ({latest})
+            union all
+            select ({latest} and memo_date <= day - cast(extract(day from day) as integer))
+            from months where day is not null
+        )
+        select to_char(day, 'YYYY-MM') from months where day is not null
+    """
+    return [month for (month,) in query(db, statement, **parameters)]
 
 
 def books_with(db: Database, month: Month) -> list[str]:
@@ -110,7 +128,7 @@ class MonthRow:
 
 def months_of(db: Database, book: str) -> list[MonthRow]:
     """The latest first."""
-    statement = """
+    statement = f"""
         select month, coalesce(memos, 0) as memos, coalesce(waiting, 0) as waiting, closed_by,
             closed_at, coalesce(changed, 0) as changed,
             exists (
@@ -124,7 +142,7 @@ def months_of(db: Database, book: str) -> list[MonthRow]:
         from ((
             select cast(date_trunc('month', cast(memo_date as timestamp)) as date) as month,
                 count(*) as memos, count(*) filter (where waits) as waiting
-            from entries where latest and book = :book and memo_date >= '1000-01-01' group by 1
+            from entries where latest and book = :book and {DATED} group by 1
         ) dated
         full join (select * from closed_months where book = :book) closed using (month)
         left join (
@@ -133,4 +151,4 @@ def months_of(db: Database, book: str) -> list[MonthRow]:
         order by month desc
     """
     rows = query(db, statement, book=book)
-    return [MonthRow(**dict[str, Any](row._asdict(), month=Month.of(row.month))) for row in rows]
+    return [MonthRow(**fields_of(row, month=Month.of(row.month))) for row in rows]

@@ -6,6 +6,8 @@ from datetime import date
 from decimal import Decimal
 
 from creditqc.store.database import Database, query
+from creditqc.store.months import DATED, NOT_DATED, months_among
+from creditqc.store.samples import PASSED_WRONGLY
 
 UNDATED = "undated"  # in place of a month
 MONTHS_LISTED = 12
@@ -15,12 +17,18 @@ AGES = (0, 3, 8, 15, 31)  # the days at which each band begins
 _COUNTED = "e.latest and e.book = :book and not e.void"
 _FIRST = "to_date(:month, 'YYYY-MM')"
 _NEXT = f"cast({_FIRST} + interval '1 month' as date)"
-_DATED = "memo_date >= '1000-01-01'"  # a month's address has four digits for the year
-_NOT_DATED = "(memo_date is null or memo_date < '1000-01-01')"
-# A comment or an assignment settles nothing, so it does not count.
-_LOOKED_AT = """
-    select distinct memo from kept_records
-    where book = :book and kind in ('dismissal', 'reading', 'mark', 'decision')
+# A comment or an assignment settles nothing, so it does not count. Nor does a sample's answer that
+# the memo was rightly clear.
+_LOOKED_AT = f"""
+    select memo, bool_or(still_wrong) as still_wrong from (
+        select memo, false as still_wrong from kept_records
+        where book = :book and kind in ('dismissal', 'reading', 'mark', 'decision')
+        union all
+        select subject, false from close_records
+        where book = :book and kind = 'answer' and value = 'wrong'
+        union all
+        select memo, true from ({PASSED_WRONGLY}) undecided
+    ) looks group by memo
 """
 
 
@@ -62,30 +70,20 @@ class MonthFigures:
 
 
 def months_of(db: Database, book: str) -> list[str]:
-    """The latest first. It steps from month to month through an index, and reads nothing else."""
-    latest = f"select max(memo_date) from entries e where {_COUNTED} and {_DATED}"
-    statement = f"""
-        with recursive months (day) as (
-            ({latest})
-            union all
-            select ({latest} and memo_date <= day - cast(extract(day from day) as integer))
-            from months where day is not null
-        )
-        select to_char(day, 'YYYY-MM') from months where day is not null
-    """
-    return [month for (month,) in query(db, statement, book=book)]
+    """The latest first."""
+    return months_among(db, _COUNTED, book=book)
 
 
 def month_figures(db: Database, book: str, months: list[str]) -> dict[str, MonthFigures]:
     """For these months, which follow one another, and for any memos with no date."""
     values = {"first": date.fromisoformat(f"{months[-1]}-01"), "month": months[0]} if months else {}
-    spans = [_NOT_DATED, *([f"memo_date >= :first and memo_date < {_NEXT}"] if months else [])]
+    spans = [NOT_DATED, *([f"memo_date >= :first and memo_date < {_NEXT}"] if months else [])]
     # By day first: there are few days, and to name a month costs more than to add a row.
     days = (
         f"""
-            select memo_date, currency, listed_as, waits, decision, count(*) as memos,
-                sum(gross) as gross, sum(issue_over) as issue_over, sum(issue_under) as issue_under,
-                count(looked_at.memo) as looked_at
+            select memo_date, currency, listed_as, waits or still_wrong as waits, decision,
+                count(*) as memos, count(looked_at.memo) as looked_at,
+                sum(gross) as gross, sum(issue_over) as issue_over, sum(issue_under) as issue_under
             from entries e left join looked_at on listed_as = 'clear' and looked_at.memo = e.memo
             where {_COUNTED} and {span} group by 1, 2, 3, 4, 5
         """
@@ -93,7 +91,7 @@ def month_figures(db: Database, book: str, months: list[str]) -> dict[str, Month
     )
     statement = f"""
         with looked_at as ({_LOOKED_AT})
-        select case when {_DATED} then to_char(memo_date, 'YYYY-MM') else '{UNDATED}' end,
+        select case when {DATED} then to_char(memo_date, 'YYYY-MM') else '{UNDATED}' end,
             currency, coalesce(listed_as, 'unchecked'),
             case when waits then 'waiting' else coalesce(decision, 'clear') end,
             cast(sum(looked_at) as integer), cast(sum(memos) as integer), coalesce(sum(gross), 0),
@@ -101,9 +99,8 @@ def month_figures(db: Database, book: str, months: list[str]) -> dict[str, Month
         from ({" union all ".join(days)}) days group by 1, 2, 3, 4
     """
     figures = {name: MonthFigures(name) for name in months}
-    for name, currency, status, outcome, looked_at, *sums in query(
-        db, statement, book=book, **values
-    ):
+    rows = query(db, statement, book=book, **values)
+    for name, currency, status, outcome, looked_at, *sums in rows:
         one, own = figures.setdefault(name, MonthFigures(name)), Sums(*sums)
         one.statuses[status] += own.memos
         one.outcomes[outcome] += own.memos
@@ -145,7 +142,7 @@ NOT_CHECKED = ""  # as a reason: the memo has no line that was judged
 
 
 def month_detail(db: Database, book: str, month: str, currency: str | None) -> MonthDetail:
-    in_month = _NOT_DATED if month == UNDATED else f"memo_date >= {_FIRST} and memo_date < {_NEXT}"
+    in_month = NOT_DATED if month == UNDATED else f"memo_date >= {_FIRST} and memo_date < {_NEXT}"
     where = f"{_COUNTED} and {in_month} and currency is not distinct from :currency"
     values = {"book": book, "month": month, "currency": currency}
 

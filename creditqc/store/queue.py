@@ -9,6 +9,7 @@ from creditqc.domain.records import Record
 from creditqc.policy.result import Result, Status
 from creditqc.policy.totals import COUNTED, Tally, Totals, control_totals
 from creditqc.store.database import query
+from creditqc.store.months import months_among
 from creditqc.store.queue_filter import STAKE, Place, QueueFilter, Show
 from creditqc.store.record_log import records_on
 from creditqc.store.results import load_results
@@ -67,7 +68,7 @@ def load_queue(
         rows=_listed(db, places),
         matching=matching,
         before=skipped,
-        months=_months(db, view),
+        months=months_among(db, view.scope, run=view.run, book=view.book),
     )
 
 
@@ -183,18 +184,3 @@ def _listed(db: Engine, places: list[Place]) -> list[Listed]:
         )
         for place, result in zip(places, load_results(db, ids), strict=True)
     ]
-
-
-def _months(db: Engine, view: QueueFilter) -> list[str]:
-    """The latest first. It steps from month to month through an index, and reads nothing else."""
-    latest = f"select max(memo_date) from entries where {view.scope}"
-    statement = f"""
-        with recursive months (day) as (
-            ({latest})
-            union all
-            select ({latest} and memo_date <= day - cast(extract(day from day) as integer))
-            from months where day is not null
-        )
-        select to_char(day, 'YYYY-MM') from months where day >= '1000-01-01'
-    """
-    return [month for (month,) in query(db, statement, run=view.run, book=view.book)]

@@ -88,20 +88,22 @@ def population_of(db: Database, sample: Sample) -> list[tuple[int, str]]:
     return [(entry_id, memo) for entry_id, memo in query(db, statement, id=sample.drawn.id)]
 
 
+PASSED_WRONGLY = """
+    select distinct e.entry_id, e.memo from (
+        select distinct on (1) cast(details ->> 'entry_id' as bigint) as entry_id, value
+        from close_records where book = :book and kind = 'answer'
+        order by 1, close_record_id desc
+    ) answers
+    join entries drawn using (entry_id)
+    join entries e on e.version = drawn.version and e.book = drawn.book
+    where answers.value = 'wrong' and e.latest and e.listed_as = 'clear' and e.decision is null
+    order by 1
+"""
+
+
 def passed_wrongly(db: Database, book: str) -> dict[int, str]:
     """The memos, by entry, that a person found wrong in any sample, and that still look clear."""
-    statement = """
-        select distinct e.entry_id, e.memo from (
-            select distinct on (1) cast(details ->> 'entry_id' as bigint) as entry_id, value
-            from close_records where book = :book and kind = 'answer'
-            order by 1, close_record_id desc
-        ) answers
-        join entries drawn using (entry_id)
-        join entries e on e.version = drawn.version and e.book = drawn.book
-        where answers.value = 'wrong' and e.latest and e.listed_as = 'clear' and e.decision is null
-        order by 1
-    """
-    return {row.entry_id: row.memo for row in query(db, statement, book=book)}
+    return {row.entry_id: row.memo for row in query(db, PASSED_WRONGLY, book=book)}
 
 
 def sampled_months(db: Database, book: str) -> list[Month]:

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from creditqc.store.database import Database, query
+from creditqc.store.months import DATED, NOT_DATED
 
 NOT_STATED = "-"  # as an issuer
 
@@ -33,7 +34,7 @@ class SentBack:
 @dataclass(frozen=True, slots=True)
 class SentBackList:
     book: str
-    month: str | None = None  # of the memo's date
+    month: str | None = None  # of the memo's date; one with no date could be any month's
     issuer: str | None = None
 
     def issuers(self, db: Database) -> dict[str, int]:
@@ -47,7 +48,7 @@ class SentBackList:
     def months(self, db: Database) -> list[str]:
         statement = f"""
             select distinct {_MONTH} from entries e
-            where {_IN_BOOK} and memo_date >= '1000-01-01' order by 1 desc
+            where {_IN_BOOK} and {DATED} order by 1 desc
         """
         return [month for (month,) in query(db, statement, book=self.book)]
 
@@ -74,6 +75,6 @@ class SentBackList:
 
     def _where(self, of_issuer: bool) -> str:
         conditions = [_IN_BOOK]
-        conditions += [f"{_MONTH} = :month"] if self.month else []
+        conditions += [f"({_MONTH} = :month or {NOT_DATED})"] if self.month else []
         conditions += [f"{_ISSUER} = :issuer"] if self.issuer and of_issuer else []
         return " and ".join(conditions)

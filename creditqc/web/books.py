@@ -42,6 +42,7 @@ Books = Annotated[list[str], Depends(_books)]
 
 
 def known_book(books: list[str], book: str | None) -> str:
+    books = books or [MAIN_BOOK]  # which every page links to before the first run
     if book and book not in books:
         raise HTTPException(404, f"There is no book {book}.")
-    return book or next(iter(books), MAIN_BOOK)
+    return book or books[0]

@@ -100,6 +100,8 @@ def test_a_held_memo_deleted_at_source_stops_the_close_even_once_it_is_decided(d
     run(db, [*july(), numbered(105, held=True)])
     decide(db, seen(db, "CM-105"), Decision.SENT_BACK, RITA)
     run(db, july(), run_id="later")
+    [notice] = load_run(db, "later").notices
+    assert "export of July 2026, and not in this one: CM-105." in notice
     stopped_until_explained(db, "CM-105 (hold, Customer 105, $132.00)", "run later")
 
 
@@ -109,7 +111,8 @@ def test_a_deletion_is_noticed_by_a_run_with_nothing_new_and_by_a_resumed_one(db
         (tmp_path / f"{memo.id}.txt").write_text(render(memo))
     run_files(db, tmp_path, run_id="first")
     begin_run(db, RunRequest(stored="first"), Settings())
-    run_files(db, tmp_path / "CM-101.txt")
+    run_files(db, tmp_path / "CM-101.txt", run_id="one")
+    assert load_run(db, "one").notices == ()
     run_files(db, tmp_path)
     assert asked(db) == []
     (tmp_path / "CM-102.txt").unlink()

@@ -122,7 +122,7 @@ def test_an_answer_is_not_the_issuers_to_give_or_another_reviewers_to_change(db)
     assert [record.value for record in state_of(db).records[1:]] == [WRONG, RIGHT]
 
 
-def test_a_breach_fails_the_books_scorings_until_a_later_sample_holds(db, tmp_path):
+def test_a_breach_fails_the_books_scorings_until_later_samples_as_large_hold(db, tmp_path):
     def breaches(run_id, **settings):
         return score_run(db, run_id, Settings(**settings)).breaches
 
@@ -143,9 +143,11 @@ def test_a_breach_fails_the_books_scorings_until_a_later_sample_holds(db, tmp_pa
     assert breaches("july", bands=lax) == [] and not sample_band(state_of(db).sample, lax).breached
     settle(db)
 
-    run(db, [numbered(n, "2026-08-03") for n in (105, 106)], run_id="august")
+    run(db, [numbered(n, "2026-08-03") for n in range(105, 109)], run_id="august")
     later = drawn(db, 2, month=Month(2026, 8))
     actions.answer(db, "main", later.month, later.memos[0].entry_id, RIGHT, RITA)
     assert breaches("august")
     answer_all(db, later)
+    assert "July 2026" in breaches("august")[0]
+    answer_all(db, drawn(db, 4, month=later.month))
     assert breaches("august") == []

@@ -85,9 +85,12 @@ def test_a_change_to_a_closed_month_shows_on_the_list_the_month_and_the_memo(db,
     assert rows(board.get("/close").text)[0][:2] == ["July 2026", "Closed"]
     assert "July 2026 is closed" in notices(board, "/memo?id=CM-102")
     run(db, july(101, 102, 103))
+    assert "no longer has this memo" in notices(board, "/memo?id=CM-104")
+    assert "no longer has" not in notices(board, "/memo?id=CM-103")
     assert rows(board.get("/close").text)[0][1] == "1 change since the close"
     run(db, [*july(101, 103, 104), numbered(102, held=True)])
     assert rows(board.get("/close").text)[0][1] == "1 change since the close"
+    assert "no longer has" not in notices(board, "/memo?id=CM-104")
     for page in (text(board.get(f"/close{AT}").text), notices(board, "/memo?id=CM-102")):
         assert "CM-102 has changed." in page and "was clear, and is now hold" in page
     assert "has changed" not in notices(board, "/memo?id=CM-101")

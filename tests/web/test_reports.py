@@ -10,7 +10,9 @@ from creditqc.app.undo import undo
 from creditqc.store import overview
 from creditqc.web.routes import sent_back
 from tests.app.test_decisions import ACCEPTED, CARL, RITA, SENT_BACK, TORN, own
+from tests.close.test_sample import answer_all, drawn
 from tests.memos import line
+from tests.months import july as july_memos
 from tests.runs import looking_at, read_line, run
 from tests.tampering import tamper
 from tests.web.reading import notices, part, rows, text
@@ -70,9 +72,34 @@ def test_each_issuer_gets_just_their_memos_that_are_still_sent_back(db, board, m
     assert board.get("/sent-back?book=none").status_code == 404
 
 
+def test_what_is_sent_back_with_no_date_is_in_any_months_list(db, board):
+    run(db, [own("JULY", OVER), own("UNDATED", OVER, memo_date=None)])
+    for name in ("JULY", "UNDATED"):
+        send_back(db, name)
+    assert [row["memo"] for row in in_file(board, month="2026-07")] == ["JULY", "UNDATED"]
+    assert [row["memo"] for row in in_file(board, month="2026-06")] == ["UNDATED"]
+
+
+def test_a_memo_found_wrongly_clear_waits_and_needed_a_look(db, board):
+    def outcomes():
+        return text(part(board.get("/overview"), "nav", "outcomes"))
+
+    run(db, july_memos())
+    sample = drawn(db, 2)
+    answer_all(db, sample, wrong=1)
+    assert outcomes().endswith(
+        "75% 3 memos Cleared by a person 0 Accepted 0 Sent back 0 Still waiting 1"
+    )
+    send_back(db, sample.memos[0].memo)
+    assert outcomes().endswith(
+        "75% 3 memos Cleared by a person 0 Accepted 0 Sent back 1 Still waiting 0"
+    )
+
+
 def test_the_overview_adds_up_every_way(db, board, monkeypatch):
     monkeypatch.setattr(overview, "NAMES_LISTED", 1)
-    assert board.get("/overview").status_code == board.get("/sent-back").status_code == 200
+    for address in ("/overview", "/sent-back", "/overview?book=main", "/close?book=main"):
+        assert board.get(address).status_code == 200
     run(db, [own("OLD", OVER), own("JUNE", memo_date=date(2026, 6, 30))], run_id="old")
     tamper(db, "update runs set started_at = now() - interval '9 days'")
     euros = own("EUR", currency="EUR", text="?")

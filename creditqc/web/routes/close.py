@@ -19,10 +19,9 @@ from creditqc.domain.actor import Role
 from creditqc.domain.month import Month
 from creditqc.domain.sample import Answer
 from creditqc.settings import load_settings
-from creditqc.store.standings import standings
 from creditqc.web import addresses
 from creditqc.web.addresses import RowId, Text, address
-from creditqc.web.books import books_of, chosen_book
+from creditqc.web.books import Books, known_book
 from creditqc.web.downloads import download_file
 from creditqc.web.pages import render
 from creditqc.web.routes.actions import Signed, Typed
@@ -35,11 +34,14 @@ router = APIRouter(prefix="/close")
 
 @router.get("")
 def close(
-    db: Db, user: Visitor, book: Text | None = None, month: addresses.Month | None = None
+    db: Db,
+    user: Visitor,
+    books: Books,
+    book: Text | None = None,
+    month: addresses.Month | None = None,
 ) -> Response:
-    book = chosen_book(db, book)
+    book = known_book(books, book)
     if month is None:
-        books = books_of(standings(db).values())
         return render("months.html", book=book, books=books, months=list_months(db, book))
     state = load_month(db, book, Month.parse(month))
     return render(

@@ -41,7 +41,7 @@ def entry(db: Db, entry_id: EntryId, asked: Annotated[MemoAddress, Query()]) -> 
         view=view,
         in_list=count_in(db, view.as_filter(view.book or book)),
         people=[account.actor for account in all_accounts(db) if not account.disabled],
-        closing=notes_on(db, book, entry_id, result.memo or result.source),
+        closing=notes_on(db, entry_id, result),
         done=load_done(db, asked.done),
     )
 
