@@ -16,7 +16,7 @@ from creditqc.store.entries import entry_ids, pending
 from creditqc.store.keys import add_labels
 from creditqc.store.results import load_results
 from creditqc.store.runs import end_run
-from creditqc.store.seen import see
+from creditqc.store.seen import SeenVersion, see
 
 SIGNED = Signature("A Controller", "Looked at the order")
 
@@ -68,12 +68,12 @@ def give_key(db, run_id, keyed):
 
 
 def seen(db, memo, book=None):
-    return review.SeenVersion(review.find_memo(db, memo, book)[0])
+    return SeenVersion(review.find_memo(db, memo, book)[0])
 
 
 def looking_at(db, memo="CM-1", book=None):
     """What a page that is drawn now would send back."""
-    return review.SeenVersion.parse(see(db, seen(db, memo, book).entry_id).token)
+    return SeenVersion.parse(see(db, seen(db, memo, book).entry_id).token)
 
 
 def read_line(db, memo, line, reason, book=None, **said):

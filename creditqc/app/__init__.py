@@ -1,1 +1,1 @@
-"""The steps of a check and of a run, free of Prefect."""
+"""What the command, the flows and the board call: intake, checking and people's actions."""

@@ -88,7 +88,7 @@ def _line_changes(before: LineResult, after: LineResult, old: str, new: str) -> 
 
 
 def _outcomes(result: Result) -> dict[int, str]:
-    said = {number: f'"{it.label}"' for number, it in words.line_outcomes(result).items()}
+    said = {line: f'"{outcome.label}"' for line, outcome in words.line_outcomes(result).items()}
     for line in result.lines:
         if line.amount_at_issue:
             said[line.line] += f" ({show(line.amount_at_issue, result.currency)} at issue)"
@@ -96,9 +96,8 @@ def _outcomes(result: Result) -> dict[int, str]:
 
 
 def _named(finding: Finding) -> str:
-    return f'"{words.FINDINGS[finding.kind]}"' + (
-        f" on line {finding.line}" if finding.line else ""
-    )
+    where = f" on line {finding.line}" if finding.line else ""
+    return f'"{words.FINDINGS[finding.kind]}"{where}'
 
 
 def shortened(changes: Iterable[str]) -> list[str]:

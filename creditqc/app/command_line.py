@@ -13,6 +13,8 @@ from creditqc.domain.accounts import checked_name
 from creditqc.domain.actor import Actor
 from creditqc.domain.memo import MAIN_BOOK
 from creditqc.domain.records import Signature
+from creditqc.domain.text import tidy
+from creditqc.errors import SetupError
 from creditqc.store.accounts import any_account, assignable, find_account
 from creditqc.store.arrivals import nameless_errors
 from creditqc.store.database import Database
@@ -22,15 +24,20 @@ from creditqc.store.seen import SeenVersion
 
 
 def sign(db: Database, by: str, why: str) -> Signature:
-    """Never in the name of an account that could record nothing on the board."""
-    signed = Signature(by, why)
-    account = find_account(db, signed.by)
+    return Signature.of(actor_named(db, by), why)
+
+
+def actor_named(db: Database, by: str) -> Actor:
+    """Never an account that could record nothing on the board."""
+    if not (name := tidy(by).strip()):
+        raise SetupError("--by needs a name, and cannot be blank.")
+    account = find_account(db, name)
     if account is None:
-        return signed
+        return Actor(name)
     if account.disabled:
         raise NotAllowedError(f"{account.name}'s account is disabled.")
     require(why_not_record(account.actor))
-    return Signature(account.name, why, None, account.known_as)
+    return Actor(account.name, None, account.known_as)
 
 
 def assignee_named(db: Database, name: str) -> Actor:

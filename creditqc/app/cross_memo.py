@@ -48,7 +48,8 @@ def refresh_ids(connection: Connection, book: str, memo_ids: Collection[str]) ->
     for known in arrivals.under_ids(connection, book, memo_ids).values():
         readable = list(arrivals.readable(known))
         # An unreadable copy stands in the place of the newest, which it is most likely to be.
-        in_view += [entry.entry_id for entry in readable[len(readable) < len(known) :]]
+        shown = readable[1:] if len(readable) < len(known) else readable
+        in_view += [entry.entry_id for entry in shown]
         if len(readable) > 1:
             readable.sort(key=lambda entry: entry.occurrence or 0)
             first, *later = load_entries(connection, [entry.entry_id for entry in readable])

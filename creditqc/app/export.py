@@ -16,10 +16,14 @@ from creditqc.errors import SetupError
 from creditqc.store.entries import entry_ids
 from creditqc.store.runs import Run
 
+_OF_A_LINE = (
+    *("line", "invoice", "gross", "verdict", "term", "amount_at_issue", "because", "citation"),
+    "tier_needed",
+)
 CSV_COLUMNS = (
-    *("run_id", "memo", "status", "recommendation", "memo_date", "customer", "currency", "line"),
-    *("invoice", "gross", "verdict", "term", "amount_at_issue", "because", "citation"),
-    *("tier_needed", "open_findings", "dismissed_findings", "error", "out_of_scope", "source"),
+    *("run_id", "memo", "status", "recommendation", "memo_date", "customer", "currency"),
+    *_OF_A_LINE,
+    *("open_findings", "dismissed_findings", "error", "out_of_scope", "source"),
     *("receipt_id", "book", "awaits_tier"),
     *("decision", "decided_by", "decided_at", "decided_why", "read_by", "read_at", "read_why"),
     "records",
@@ -31,7 +35,7 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 
 
-def writer_for(path: Path) -> Callable[[Engine, Run, Path], None]:
+def _writer_for(path: Path) -> Callable[[Engine, Run, Path], None]:
     from creditqc.app.workbook import write_workbook
 
     writers = {".xlsx": write_workbook, ".csv": _write_csv, ".jsonl": _write_jsonl}
@@ -45,7 +49,7 @@ def export_run(db: Engine, run: Run, path: Path) -> None:
     draft = path.with_name(f".{path.name}.part")
     try:
         draft.touch()
-        writer_for(path)(db, run, draft)
+        _writer_for(path)(db, run, draft)
         draft.replace(path)
     except OSError as error:
         raise SetupError(f"{path}: cannot be written: {error.strerror}.") from None
@@ -96,7 +100,7 @@ def _rows(run: Run, reviewed: Reviewed) -> Iterator[dict[str, object]]:
         findings = [found for found in result.findings if found.line in (None, line.line)]
         yield {
             **memo,
-            **{name: getattr(line, name) for name in CSV_COLUMNS[7:16]},
+            **{name: getattr(line, name) for name in _OF_A_LINE},
             "open_findings": " ".join(found.kind for found in findings if not found.dismissal),
             "dismissed_findings": " ".join(found.kind for found in findings if found.dismissal),
             **_signed("read", read),

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 
 from sqlalchemy import Engine
 
-from creditqc.app.review import NotFoundError
+from creditqc.app.refusals import NotFoundError
 from creditqc.extractors import drawing
 from creditqc.store.dossier import place_of
 from creditqc.store.entries import load_entry

@@ -55,7 +55,7 @@ def close(
 
     Example: creditqc close 2026-11 --by "Your Name" --ledger-total "12345.67 EUR" --pack nov.zip
     """
-    from creditqc.app.command_line import sign
+    from creditqc.app.command_line import actor_named
     from creditqc.bootstrap import open_store
     from creditqc.cli.close_report import print_close
     from creditqc.close import actions
@@ -83,7 +83,7 @@ def close(
             if outcome.state.is_empty:
                 raise actions.no_memos(outcome.state)
         else:
-            actor = sign(db, by, "-").actor
+            actor = actor_named(db, by)
             if ledger_total:
                 actions.give_ledger_totals(db, book, which, ledger_total, actor)
             if sample:

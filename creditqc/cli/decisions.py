@@ -1,6 +1,5 @@
 """`decide`, `comment`, `assign` and `undo`. None of them changes a memo."""
 
-import getpass
 from typing import Annotated
 
 from typer import Argument, Option
@@ -8,6 +7,8 @@ from typer import Argument, Option
 from creditqc.cli import options
 from creditqc.cli.review import NONE, print_outcome
 from creditqc.domain.records import Decision
+from creditqc.domain.text import tidy
+from creditqc.errors import SetupError
 
 MemoOrFile = Annotated[
     str, Argument(metavar="MEMO", help="The memo's id, or a file that could not be read.")
@@ -49,7 +50,6 @@ def comment(
     from creditqc.app import decisions
     from creditqc.app.command_line import current_version, sign
     from creditqc.bootstrap import open_store
-    from creditqc.errors import SetupError
 
     if not text.strip():
         raise SetupError("A comment cannot be blank.")
@@ -70,14 +70,13 @@ def assign(
     Example: creditqc assign CM-7001 --to "Their Name" --by "Your Name"
     """
     from creditqc.app import decisions
-    from creditqc.app.command_line import assignee_named, current_version, sign
+    from creditqc.app.command_line import actor_named, assignee_named, current_version
     from creditqc.bootstrap import open_store
 
     with open_store() as db:
-        seen, signed = current_version(db, memo, book), sign(db, by, why.strip() or "-")
+        seen, actor = current_version(db, memo, book), actor_named(db, by)
         assignee = None if to.lower() == NONE else assignee_named(db, to)
-        note = signed.why if why.strip() else ""
-        print_outcome(db, decisions.assign(db, seen, assignee, signed.actor, note))
+        print_outcome(db, decisions.assign(db, seen, assignee, actor, tidy(why).strip()))
 
 
 def undo(
@@ -95,9 +94,10 @@ def undo(
     Example: creditqc undo 41 --by "Your Name" --why "Meant for another memo"
     """
     from creditqc.app import undo as undoing
+    from creditqc.app.accounts import system_user
     from creditqc.app.command_line import record_named, sign
     from creditqc.bootstrap import open_store
 
     with open_store() as db:
-        signed = sign(db, getpass.getuser() if by is None else by, why)
+        signed = sign(db, system_user() if by is None else by, why)
         print_outcome(db, undoing.undo(db, record_named(db, record), signed))

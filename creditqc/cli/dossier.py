@@ -1,6 +1,6 @@
 """One memo on the terminal, or as JSON: its result, its matrix and its receipt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -87,7 +87,7 @@ def print_dossier(out: Console, dossier: Dossier, changes: Sequence[str]) -> Non
     if dossier.receipt:
         rows = table("", "")
         rows.columns[0].style, rows.columns[0].no_wrap = "dim", True
-        for name, lines in _receipt(dossier.receipt):
+        for name, lines in _receipt(dossier.receipt).items():
             rows.add_row(name, "\n".join(lines) or "none")
         section(out, f"Receipt {dossier.receipt.receipt_id}", rows)
 
@@ -110,50 +110,41 @@ def _verdict(line: LineResult, label: str) -> Text:
     return text
 
 
-def _receipt(receipt: Receipt) -> Iterator[tuple[str, list[str]]]:
-    yield (
-        "Evidence",
-        [
+def _receipt(receipt: Receipt) -> dict[str, list[str]]:
+    basis, tokens = receipt.policy, to_jsonable_python(receipt.tokens) or {}
+    model = f", model {basis.model}" if basis.model else ""
+    prompt = f", prompt {basis.prompt_hash[:12]}" if basis.prompt_hash else ""
+    return {
+        "Evidence": [
             f"line {seen.line}: {_place(seen.passage)}"
             + ("" if seen.confidence is None else f", confidence {seen.confidence:.2f}")
             for seen in receipt.evidence
         ],
-    )
-    yield (
-        "Claims",
-        [
+        "Claims": [
             f"line {line}: {claim.field.replace('_', ' ')} {claim.value or 'none'}, in "
             f"{claim.attachment}, characters {claim.start} to {claim.end}"
             for line, claim in receipt.claims
         ],
-    )
-    yield "Exclusions", [f"{left_out.reason}: {left_out.what}" for left_out in receipt.exclusions]
-    tokens = to_jsonable_python(receipt.tokens) or {}
-    yield (
-        "Tokens",
-        [
+        "Exclusions": [f"{left_out.reason}: {left_out.what}" for left_out in receipt.exclusions],
+        "Tokens": [
             f"{name.replace('_', ' ')}: {'unknown' if n is None else n}"
             for name, n in tokens.items()
         ],
-    )
-    counts = receipt.channels.items()
-    yield (
-        "Channels",
-        [f"{name}: {n.offered} offered, {n.used} used" for name, n in counts if n.offered],
-    )
-    yield (
-        "Conflicts",
-        [
+        "Channels": [
+            f"{name}: {n.offered} offered, {n.used} used"
+            for name, n in receipt.channels.items()
+            if n.offered
+        ],
+        "Conflicts": [
             f"line {clash.line}, {clash.about}: {clash.one}; {clash.other}"
             for clash in receipt.conflicts
         ],
-    )
-    yield "Assumptions", list(receipt.assumptions)
-    basis = receipt.policy
-    model = f", model {basis.model}" if basis.model else ""
-    prompt = f", prompt {basis.prompt_hash[:12]}" if basis.prompt_hash else ""
-    reader = f"reader {basis.reader}{model}{prompt}, creditqc {basis.product_version}"
-    yield "Policy", [f"{basis.id} ({basis.hash[:12]})", reader]
+        "Assumptions": list(receipt.assumptions),
+        "Policy": [
+            f"{basis.id} ({basis.hash[:12]})",
+            f"reader {basis.reader}{model}{prompt}, creditqc {basis.product_version}",
+        ],
+    }
 
 
 def _place(passage: Excerpt) -> str:

@@ -29,6 +29,9 @@ Mapping = Annotated[
     ),
 ]
 RunId = Annotated[str | None, Option(metavar="ID", help="Default: the latest run.")]
+Book = Annotated[
+    str | None, Option(metavar="NAME", help="The entity whose ledger this is. Default: main.")
+]
 BookOfMemo = Annotated[
     str | None,
     Option(metavar="NAME", help="Default: main, or else the one book that has the memo."),

@@ -80,8 +80,9 @@ def read(
     Example: creditqc read CM-7001 3 --reason billing-error --by "Your Name" --why "See the order"
     """
     from creditqc.app.command_line import sign
-    from creditqc.app.review import SeenVersion, find_memo, record_reading
+    from creditqc.app.review import find_memo, record_reading
     from creditqc.bootstrap import open_store
+    from creditqc.store.seen import SeenVersion
 
     figures = {
         Field.PERIOD_END: period_end,
@@ -109,8 +110,9 @@ def mark(
     Example: creditqc mark CM-7001 EV-02 --as private --by "Your Name" --why "Medical details"
     """
     from creditqc.app.command_line import sign
-    from creditqc.app.review import SeenVersion, find_memo, record_mark
+    from creditqc.app.review import find_memo, record_mark
     from creditqc.bootstrap import open_store
+    from creditqc.store.seen import SeenVersion
 
     with open_store() as db:
         signed = sign(db, by, why)
@@ -130,13 +132,13 @@ def withdraw(
 
     Example: creditqc withdraw inbox/torn.txt --by "Your Name" --why "Sent again as CM-7002.txt"
     """
-    from creditqc.app import review
+    from creditqc.app import withdrawal
     from creditqc.app.command_line import sign
     from creditqc.bootstrap import open_store
 
     with open_store() as db:
         signed = sign(db, by, why)
-        withdrawn = review.withdraw(db, book, name, signed)
+        withdrawn = withdrawal.withdraw(db, book, name, signed)
     print(f"Withdrew {count(len(withdrawn), 'item')} from the queue.")
 
 

@@ -19,9 +19,7 @@ def run(
     run_id: Annotated[
         str | None, Option(metavar="ID", help="Name the run. The same id resumes it.")
     ] = None,
-    book: Annotated[
-        str | None, Option(metavar="NAME", help="The entity whose ledger this is. Default: main.")
-    ] = None,
+    book: options.Book = None,
     reader: options.Reader = None,
     policy: options.PolicyFile = None,
     mapping: options.Mapping = None,

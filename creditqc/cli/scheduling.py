@@ -22,9 +22,7 @@ def schedule(
     folder: Annotated[
         Path | None, Argument(help="Where the exports go. With none, lists the schedules.")
     ] = None,
-    book: Annotated[
-        str | None, Option(metavar="NAME", help="Each book has one schedule. Default: main.")
-    ] = None,
+    book: options.Book = None,
     cron: Annotated[
         str | None,
         Option(metavar="TIMES", help=f"Default: '{MONTH_END}', 22:00 on the month's last day."),
@@ -41,6 +39,8 @@ def schedule(
     ] = False,
 ) -> None:
     """Check what is new in a folder at each month end, while `up` is in force.
+
+    Each book has one schedule.
 
     Example: creditqc schedule inbox/ --timezone Europe/Berlin
     """

@@ -12,6 +12,7 @@ from creditqc.cli import options
 from creditqc.domain.memo import MAIN_BOOK
 from creditqc.domain.text import tidy
 from creditqc.errors import SetupError
+from creditqc.policy.words import count
 
 if TYPE_CHECKING:
     from creditqc.app.alterations import Problem
@@ -71,20 +72,20 @@ def _database(heads: list[str], seal_first: bool) -> Outcome:
     if state is None:
         return report.problems, [], {"head": None}
     lines = [
-        f"The database is intact. It has {_count(state.memos, 'memo')}, and a chain of "
-        f"{_count(state.links, 'link')} that began at {_time(state.began_at)}.",
+        f"The database is intact. It has {count(state.memos, 'memo')}, and a chain of "
+        f"{count(state.links, 'link')} that began at {_time(state.began_at)}.",
         f"Head: {state.head}",
     ]
     if state.unsealed:
         lines.append(
-            f"Not under that head yet: {_count(state.unsealed, 'link')} made since "
+            f"Not under that head yet: {count(state.unsealed, 'link')} made since "
             f"{_time(state.unsealed_since)}. `creditqc verify --seal` seals them."
         )
     for found in report.heads:
         close = f" ({found.name})" if found.name else ""
         lines.append(
             f"The chain leads through {found.hash}{close}, of {_time(found.made_at)}. "
-            f"It has gained {_count(state.links - found.position, 'link')} since."
+            f"It has gained {count(state.links - found.position, 'link')} since."
         )
     if not heads:
         lines.append("Only a head that was kept elsewhere can show a rewritten chain: give --head.")
@@ -97,7 +98,7 @@ def _pack(path: Path, heads: list[str]) -> Outcome:
 
     report = verify_pack(path, heads)
     lines = [
-        f"The pack is intact. It has {_count(report.files, 'file')}, for {report.name}.",
+        f"The pack is intact. It has {count(report.files, 'file')}, for {report.name}.",
         f"Head: {report.head}",
         "That is the head that was kept."
         if heads
@@ -119,12 +120,8 @@ def _line(problem: "Problem") -> str:
 
 def _summary(problems: Sequence["Problem"]) -> str:
     memos = {memo for problem in problems for memo in problem.memos}
-    on = f", on {_count(len(memos), 'memo')}" if memos else ""
-    return _count(len(problems), "problem") + on
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    on = f", on {count(len(memos), 'memo')}" if memos else ""
+    return count(len(problems), "problem") + on
 
 
 def _time(moment: datetime | None) -> str:

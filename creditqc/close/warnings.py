@@ -10,12 +10,12 @@ from creditqc.policy.words import count
 from creditqc.store.database import Database
 from creditqc.store.months import MonthMemo
 from creditqc.store.pack import withdrawals_around
+from creditqc.store.run_states import state_of_run
 from creditqc.store.samples import Sample, population_of
-from creditqc.store.standings import standing_of
 
 
 def of_runs(db: Database, memos: Sequence[MonthMemo]) -> Iterator[str]:
-    for run in (standing_of(db, run_id) for run_id in _run_ids(memos)):
+    for run in (state_of_run(db, run_id) for run_id in _run_ids(memos)):
         if run.failed_bands:
             yield f"Run {run.run_id} failed its bands: {', '.join(run.failed_bands)}."
         if run.ended_at is None or run.stopped:

@@ -29,7 +29,8 @@ def all_accounts(db: Database) -> list[Account]:
 
 def assignable(db: Database) -> list[str]:
     """Those who can be given a memo to work on."""
-    return [it.name for it in all_accounts(db) if not it.disabled and it.role is not Role.AUDITOR]
+    in_use = (account for account in all_accounts(db) if not account.disabled)
+    return [account.name for account in in_use if account.role is not Role.AUDITOR]
 
 
 def find_account(db: Database, name: str) -> Account | None:

@@ -116,10 +116,6 @@ def heads_named(db: Database, name: str) -> list[str]:
     return [found.hex() for (found,) in query(db, statement, name=name)]
 
 
-def head_named(db: Database, name: str) -> str | None:
-    return next(reversed(heads_named(db, name)), None)
-
-
 def _end(connection: Connection) -> tuple[int, bytes]:
     last = query(connection, "select position, hash from chain order by position desc limit 1")
     return (last[0].position, last[0].hash) if last else (0, START)

@@ -83,7 +83,7 @@ def close_name(book: str, month: Month, close_id: int) -> str:
 def closes_with_no_head(db: Database) -> list[str]:
     """By name. A close and its head are stored in one transaction, so there should be none."""
     rows = query(db, "select book, month, close_id from closes order by close_id")
-    names = (close_name(book, Month(day.year, day.month), n) for book, day, n in rows)
+    names = (close_name(book, Month.of(day), n) for book, day, n in rows)
     return [name for name in names if not heads_named(db, name)]
 
 

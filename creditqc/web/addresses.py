@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
+from fastapi import Path
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from creditqc.policy.result import Kind, Status
@@ -15,6 +16,7 @@ ALL_RUNS = "*"  # no run id can hold this
 
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]  # Postgres has no text with a NUL
 RowId = Annotated[int, Field(ge=1, lt=2**63)]
+EntryId = Annotated[int, Path(ge=1, lt=2**63)]
 PageNumber = Annotated[int, Field(ge=1, le=10**9)]
 Month = Annotated[str, Field(pattern=r"^[1-9][0-9]{3}-(0[1-9]|1[0-2])$")]
 

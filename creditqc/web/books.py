@@ -8,19 +8,19 @@ from fastapi import Depends, HTTPException, Request, Response
 from sqlalchemy import Engine
 
 from creditqc.domain.memo import MAIN_BOOK, SAMPLE_BOOK
-from creditqc.store.standings import Standing, standings
+from creditqc.store.run_states import RunState, run_states
 from creditqc.web.cookies import BOOK
 from creditqc.web.visit import Db
 
 
-def books_of(runs: Iterable[Standing]) -> list[str]:
+def books_of(runs: Iterable[RunState]) -> list[str]:
     """The one that was run last comes first, and the sample, which is nobody's work, last."""
     books = {run.book: None for run in runs if run.kind == "queue"}
     return sorted(books, key=SAMPLE_BOOK.__eq__)
 
 
 def chosen_book(db: Engine, book: str | None) -> str:
-    return book or next(iter(books_of(standings(db).values())), MAIN_BOOK)
+    return book or next(iter(books_of(run_states(db).values())), MAIN_BOOK)
 
 
 def own_book(request: Request, books: list[str]) -> str:
@@ -35,7 +35,7 @@ def remember_book(request: Request, response: Response, book: str) -> None:
 
 
 def _books(db: Db) -> list[str]:
-    return books_of(standings(db).values())
+    return books_of(run_states(db).values())
 
 
 Books = Annotated[list[str], Depends(_books)]

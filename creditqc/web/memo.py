@@ -19,8 +19,8 @@ from creditqc.policy.words import LineOutcome, line_outcomes
 from creditqc.store.credits import siblings
 from creditqc.store.dossier import Dossier, OtherResult, load_dossier, place_of
 from creditqc.store.entries import latest_entries
+from creditqc.store.run_states import RunState, state_of_run
 from creditqc.store.runs import load_run
-from creditqc.store.standings import Standing, standing_of
 from creditqc.web.attachments import AttachmentViews, ShownAttachment
 from creditqc.web.reading_form import prefilled
 from creditqc.web.source import SourceView
@@ -73,7 +73,7 @@ class ShownLine:
 class MemoPage:
     entry_id: int
     dossier: Dossier
-    run: Standing
+    run: RunState
     latest: bool
     withdrawable: bool
     others: list[OtherResult]
@@ -122,7 +122,7 @@ def load_memo(db: Engine, entry_id: int, part: int = 1) -> MemoPage | None:
     page = MemoPage(
         entry_id=entry_id,
         dossier=dossier,
-        run=standing_of(db, dossier.run_id),
+        run=state_of_run(db, dossier.run_id),
         latest=place.latest,
         withdrawable=bool(dossier.stored.entry.error) or _has_newer_twin(db, entry_id, result),
         others=place.others,

@@ -3,11 +3,11 @@ of their pages that were drawn here."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Response
+from fastapi import APIRouter, Depends, HTTPException, Response
 
 from creditqc.app.originals import Original, body_of, count_pages, draw_page, find_original
 from creditqc.extractors.extraction import UnreadableError
-from creditqc.web.addresses import Text
+from creditqc.web.addresses import EntryId, Text
 from creditqc.web.downloads import download
 from creditqc.web.pages import render
 from creditqc.web.visit import Db
@@ -20,9 +20,7 @@ _IN_A_FRAME = (
 router = APIRouter(prefix="/entry/{entry_id}/original")
 
 
-def _asked_for(
-    db: Db, entry_id: Annotated[int, Path(ge=1, lt=2**63)], attachment: Text
-) -> Original:
+def _asked_for(db: Db, entry_id: EntryId, attachment: Text) -> Original:
     return find_original(db, entry_id, attachment)
 
 

@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 from sqlalchemy.exc import OperationalError, TimeoutError
 from starlette.exceptions import HTTPException
 
-from creditqc.app.review import NotAllowedError, NotFoundError, StaleError
+from creditqc.app.refusals import NotAllowedError, NotFoundError, StaleError
 from creditqc.close.signing import MonthChangedError
 from creditqc.errors import SetupError
 from creditqc.web.headers import secured

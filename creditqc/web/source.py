@@ -78,14 +78,12 @@ class SourceView:
                     _, more = next(numbered)
                     text += f"\n{more}"
                     carried_on -= bool(more.strip())
-            shape = RowShape.PROSE if number in prose else RowShape.TABLE
-            shape = (
-                RowShape.HEADING
-                if number in headings
-                else shape
-                if text.strip()
-                else RowShape.BLANK
-            )
+            if number in headings:
+                shape = RowShape.HEADING
+            elif not text.strip():
+                shape = RowShape.BLANK
+            else:
+                shape = RowShape.PROSE if number in prose else RowShape.TABLE
             yield self._row(Row(text, number + before), shape, quotes)
 
     def _ledger(self) -> Iterator[ShownRow]:

@@ -6,7 +6,9 @@ from datetime import date
 import pytest
 
 from creditqc.app import review
+from creditqc.app.refusals import InSeveralBooksError, NotAllowedError
 from creditqc.app.run_request import RunRequest, plan_run
+from creditqc.app.withdrawal import withdraw
 from creditqc.domain.identity import version_of
 from creditqc.domain.memo import Approval, Entry
 from creditqc.errors import SetupError
@@ -53,7 +55,7 @@ def test_a_record_stays_in_its_book(db):
 def test_a_memo_in_several_books_is_mains_or_must_be_named(db):
     for book in ("north", "south"):
         run(db, [memo()], book=book)
-    with pytest.raises(review.InSeveralBooksError, match="north, south"):
+    with pytest.raises(InSeveralBooksError, match="north, south"):
         review.find_memo(db, "CM-1")
     run(db, [memo()])
     assert review.find_memo(db, "CM-1") == review.find_memo(db, "CM-1", "main")
@@ -83,11 +85,11 @@ def test_a_hold_comes_back_when_the_unreadable_memo_in_its_place_proves_to_be_an
 
 def test_the_older_of_two_memos_with_one_id_can_be_withdrawn_and_no_other(db):
     run(db, [HELD])
-    with pytest.raises(review.NotAllowedError):
-        review.withdraw(db, "main", "CN-1", SIGNED)
+    with pytest.raises(NotAllowedError):
+        withdraw(db, "main", "CN-1", SIGNED)
     renamed = memo(id="CN-1", customer="Customer A Holdings")
     assert ("duplicate", 1) not in kinds(run(db, [renamed])[0])
-    assert review.withdraw(db, "main", "CN-1", SIGNED)
+    assert withdraw(db, "main", "CN-1", SIGNED)
     assert in_view(db) == [("main", "Customer A Holdings", "clear")]
     assert run(db, [renamed])[0].status == "clear"
 
@@ -202,7 +204,7 @@ def test_an_error_that_no_run_will_meet_again_can_be_withdrawn(db):
         Entry("b.txt", "CN-1", error="b.txt:1: no"),
     ]
     run(db, broken, run_id="r")
-    assert all(review.withdraw(db, "main", name, SIGNED) for name in ("a.txt", "CN-1"))
+    assert all(withdraw(db, "main", name, SIGNED) for name in ("a.txt", "CN-1"))
     assert in_view(db) == [("main", "Customer A", "hold")]
     assert run(db, [], run_id="r") == []
 

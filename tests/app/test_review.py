@@ -8,7 +8,8 @@ import pytest
 from sqlalchemy import exc
 
 from creditqc.app.checker import judge_unreached
-from creditqc.app.review import StaleError, record_mark
+from creditqc.app.refusals import StaleError
+from creditqc.app.review import record_mark
 from creditqc.app.run_request import RunRequest, describe_run
 from creditqc.domain.claims import Grounds
 from creditqc.domain.memo import Attachment, Entry

@@ -10,6 +10,7 @@ from creditqc.app import review
 from creditqc.app.decisions import comment, decide
 from creditqc.app.refusals import NotAllowedError
 from creditqc.app.undo import undo
+from creditqc.app.withdrawal import withdraw, withdraw_entry
 from creditqc.domain.memo import Approval, Entry
 from creditqc.domain.records import Mark, Signature
 from creditqc.importers.packets.render import render
@@ -172,9 +173,9 @@ def test_a_memo_that_cannot_be_read_is_still_its_issuers(db, arrive):
     assert dossier(db).memo is None
     for signed in (replace(CARL, by="Ann Analyst"), replace(CARL, by="B. Manager")):
         with pytest.raises(NotAllowedError, match="someone else must review it"):
-            review.withdraw_entry(db, page, signed)
+            withdraw_entry(db, page, signed)
         with pytest.raises(NotAllowedError, match="someone else must review it"):
-            review.withdraw(db, "main", "CM-1", replace(signed, role=None))
+            withdraw(db, "main", "CM-1", replace(signed, role=None))
         with pytest.raises(NotAllowedError, match="someone else must review it"):
             decide(db, page, SENT_BACK, signed)
     assert count(db) == 0

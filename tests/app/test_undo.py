@@ -8,6 +8,7 @@ from creditqc.app import review
 from creditqc.app.decisions import comment, decide
 from creditqc.app.refusals import NotAllowedError, NotFoundError
 from creditqc.app.undo import undo
+from creditqc.app.withdrawal import withdraw, withdraw_entry
 from creditqc.domain.memo import Attachment, Entry
 from creditqc.domain.records import Mark
 from creditqc.store.database import query
@@ -111,15 +112,15 @@ def test_undoing_a_withdrawal_puts_all_back_as_it_was(db, runs):
         run(db, memos)
     before = shown()
     page = see(db, query(db, "select min(entry_id) from waiting")[0][0])
-    record = review.withdraw_entry(db, page, RITA)
-    assert review.withdraw_entry(db, page, RITA) == record and shown() != before
+    record = withdraw_entry(db, page, RITA)
+    assert withdraw_entry(db, page, RITA) == record and shown() != before
     undo(db, record.id, RITA)
     assert shown() == before
 
 
 def test_what_was_withdrawn_does_not_come_back_over_what_came_later(db):
     run(db, [Entry("a.txt", "CM-1", error="a.txt:1: no")])
-    [record] = review.withdraw(db, "main", "CM-1", SIGNED)
+    [record] = withdraw(db, "main", "CM-1", SIGNED)
     run(db, [memo()])
     with pytest.raises(NotAllowedError, match="since"):
         undo(db, record.id, SIGNED)

@@ -7,10 +7,10 @@ from dataclasses import replace
 import openpyxl
 import pytest
 
-from creditqc.app import review
 from creditqc.app.decisions import comment, decide
 from creditqc.app.export import export_run
 from creditqc.app.undo import undo
+from creditqc.app.withdrawal import withdraw
 from creditqc.domain.records import Signature
 from creditqc.store.database import query
 from creditqc.store.runs import load_run
@@ -31,7 +31,7 @@ def exported(db, tmp_path):
     undo(db, comment(db, looking_at(db, "OK"), Signature.of(RITA.actor, "Wrong memo")).id, RITA)
     decide(db, looking_at(db, "LAPSE"), SENT_BACK, RITA)
     read_line(db, "LAPSE", 1, "unevidenced")
-    review.withdraw(db, "main", "torn.txt", SIGNED)
+    withdraw(db, "main", "torn.txt", SIGNED)
 
     def write(name):
         export_run(db, load_run(db, "r"), tmp_path / name)

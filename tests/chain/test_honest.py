@@ -85,7 +85,7 @@ def test_a_crash_in_the_middle_of_a_seal_loses_no_link(db, head):
         query(connection, "select pg_terminate_backend(pg_backend_pid())")
     state = intact(db, head)
     assert (state.head, state.unsealed) == (head, 1)
-    assert chain.head_named(db, "never committed") is None
+    assert chain.heads_named(db, "never committed") == []
 
 
 def test_a_later_migration_is_linked_as_the_changes_that_it_made(db, head):

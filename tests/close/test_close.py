@@ -7,11 +7,11 @@ from decimal import Decimal
 
 import pytest
 
-from creditqc.app import review
 from creditqc.app.decisions import comment, decide
 from creditqc.app.refusals import NotAllowedError, NotFoundError
 from creditqc.app.run_request import RunRequest, begin_run
 from creditqc.app.undo import undo
+from creditqc.app.withdrawal import withdraw
 from creditqc.close import actions
 from creditqc.close.ledger import parse_totals
 from creditqc.close.signing import MonthChangedError
@@ -222,7 +222,7 @@ def test_the_same_export_again_counts_only_if_it_is_the_first_since_the_month_en
 
 def test_whoever_signs_is_told_what_was_withdrawn(db):
     run(db, [*july(), TORN])
-    [record] = review.withdraw(db, "main", "torn.txt", RITA)
+    [record] = withdraw(db, "main", "torn.txt", RITA)
     assert state_of(db).warnings == [
         "Withdrawn from the queue, and so in no total: torn.txt (by Rita Vance)."
     ]

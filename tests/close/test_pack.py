@@ -15,10 +15,10 @@ import openpyxl
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from creditqc.app import review
 from creditqc.app.decisions import decide
 from creditqc.app.intake import RunInput, arrivals_of, store_input
 from creditqc.app.run_request import RunRequest, begin_run, describe_run
+from creditqc.app.withdrawal import withdraw
 from creditqc.close import actions
 from creditqc.domain.memo import Attachment, Entry
 from creditqc.domain.records import Decision, Mark, Signature
@@ -149,7 +149,7 @@ def test_an_overridden_hold_an_earlier_version_and_a_withdrawal_are_all_there(db
     decide(db, seen(db, "CM-101"), Decision.SENT_BACK, replace(RITA, why="Twenty too much."))
     run(db, july(101))
     read_line(db, "CM-102", 1, "billing-error")
-    review.withdraw(db, "main", "torn.txt", replace(CARL, why="It was a cover note."))
+    withdraw(db, "main", "torn.txt", replace(CARL, why="It was a cover note."))
     settle(db)
     pack = Pack(db)
     mended = pack.page_of("CM-101")

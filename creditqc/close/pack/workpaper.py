@@ -1,19 +1,12 @@
 """The month's workpaper: the close itself, and then the sheets that a run's workpaper has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from io import BytesIO
 
 from creditqc.app.reviewed import Reviewed
-from creditqc.app.summary import summarize
-from creditqc.app.workbook import (
-    Heading,
-    Money,
-    SheetWriter,
-    add_memo_sheets,
-    add_records_sheet,
-    new_workbook,
-)
+from creditqc.app.spreadsheet import Headings, Money, Rows, new_spreadsheet
+from creditqc.app.workbook import BANDS, add_memo_sheets, add_records_sheet
 from creditqc.close.band import SampleBand
 from creditqc.close.state import MonthState
 from creditqc.domain.records import Decision, Record
@@ -25,7 +18,20 @@ from creditqc.store.run_figures import band_checks
 from creditqc.store.runs import Run
 from creditqc.store.samples import Sample
 
-Rows = Iterator[Sequence[object]]
+# Each sheet's headings, with the widths of their columns.
+_QUESTIONS = {
+    "Id": 20,
+    "Question": 70,
+    "Explained by": 20,
+    "Explained (UTC)": 17,
+    "Explanation": 60,
+}
+_SAMPLE = {
+    **{"Memo": 18, "Customer": 26, "Currency": 9, "Gross": 14},
+    **{"Answer": 10, "By": 20, "Answered (UTC)": 17, "Why": 60},
+}
+_RECORDS = {"Record": 8, "What": 70, "By": 20, "Recorded (UTC)": 17, "Why": 60}
+_RUNS = {"Run": 24, "Started (UTC)": 17, "Reader": 12, "Model": 20, "Policy": 20, "Policy hash": 66}
 
 
 def for_workpaper(memo: Reviewed) -> Reviewed:
@@ -49,22 +55,19 @@ def workpaper(
 ) -> bytes:
     file = BytesIO()
     listed = {record.id for memo in memos for record in memo.records}
-    with new_workbook(file) as book:
-        sheet = SheetWriter(book)
-        sheet("Close", (34, 22, 24, 24, 22, 18), _close(state, band), table=False)
-        sheet("Completeness", (20, 70, 20, 17, 60), _questions(state))
+    questions = [(one.id, one.text, *_signed(one.explanation)) for one in state.questions]
+    records = [(record.id, record.what, *_signed(record)) for record in state.records]
+    with new_spreadsheet(file) as book:
+        book.add_page("Close", (34, 22, 24, 24, 22, 18), _close(state, band))
+        book.add_table("Completeness", _QUESTIONS, questions)
         if state.sample:
-            sheet("Sample", (18, 26, 9, 14, 10, 20, 17, 60), _sample(state.sample))
-        add_memo_sheets(sheet, memos, summarize(memo.result for memo in memos))
-        add_records_sheet(sheet, memos, [one for one in withdrawals if one.id not in listed])
-        sheet("Close records", (8, 70, 20, 17, 60), _records(state))
-        sheet("Runs", (24, 17, 12, 20, 20, 66), _runs(runs))
-        sheet("Bands", (24, 32, 12, 12, 14, 80), _bands(db, runs))
+            book.add_table("Sample", _SAMPLE, _sample(state.sample))
+        add_memo_sheets(book, memos)
+        add_records_sheet(book, memos, [one for one in withdrawals if one.id not in listed])
+        book.add_table("Close records", _RECORDS, records)
+        book.add_table("Runs", _RUNS, _runs(runs))
+        book.add_table("Bands", {"Run": 24} | BANDS, _bands(db, runs))
     return file.getvalue()
-
-
-def _heads(*names: str) -> list[str]:
-    return [Heading(name) for name in names]
 
 
 def _signed(record: CloseRecord | None) -> tuple[object, ...]:
@@ -72,19 +75,17 @@ def _signed(record: CloseRecord | None) -> tuple[object, ...]:
 
 
 def _close(state: MonthState, band: SampleBand | None) -> Rows:
-    yield _heads(f"Close of {state.month.name}", f"Book {state.book}")
+    yield Headings([f"Close of {state.month.name}", f"Book {state.book}"])
     for number, close in enumerate(state.closes):
         yield "Closed again by" if number else "Closed by", close.by, close.at, "UTC"
     yield ()
-    yield _heads("Status", "Memos")
+    yield Headings(["Status", "Memos"])
     yield from ((status.capitalize(), state.totals.counts[status]) for status in Status)
     yield "Accepted", state.decisions[Decision.ACCEPTED]
     yield "Sent back", state.decisions[Decision.SENT_BACK]
     yield ()
-    yield _heads(
-        *("Currency", "Gross credited", "At issue: over-credited", "At issue: under-credited"),
-        *("General ledger", "Difference"),
-    )
+    at_issue = "At issue: over-credited", "At issue: under-credited"
+    yield Headings(["Currency", "Gross credited", *at_issue, "General ledger", "Difference"])
     for tie in state.ties:
         amounts = (tie.memos, tie.over, tie.under, tie.ledger, tie.difference)
         yield tie.currency or "Not given", *(Money(amount, tie.currency) for amount in amounts)
@@ -102,33 +103,20 @@ def _close(state: MonthState, band: SampleBand | None) -> Rows:
         yield "Listed, but in no total", ", ".join(memo.name for memo in state.misdated)
 
 
-def _questions(state: MonthState) -> Rows:
-    yield _heads("Id", "Question", "Explained by", "Explained (UTC)", "Explanation")
-    yield from ((one.id, one.text, *_signed(one.explanation)) for one in state.questions)
-
-
 def _sample(sample: Sample) -> Rows:
-    yield _heads("Memo", "Customer", "Currency", "Gross", "Answer", "By", "Answered (UTC)", "Why")
     for memo in sample.memos:
         answer = memo.answer and memo.answer.value
         gross = Money(memo.gross, memo.currency)
         yield memo.memo, memo.customer, memo.currency, gross, answer, *_signed(memo.answer)
 
 
-def _records(state: MonthState) -> Rows:
-    yield _heads("Record", "What", "By", "Recorded (UTC)", "Why")
-    yield from ((record.id, record.what, *_signed(record)) for record in state.records)
-
-
 def _runs(runs: Sequence[Run]) -> Rows:
-    yield _heads("Run", "Started (UTC)", "Reader", "Model", "Policy", "Policy hash")
     for run in runs:
         model = run.endpoint and run.endpoint.model
         yield run.id, run.started_at, run.reader.name, model, run.policy.id, run.policy.digest
 
 
 def _bands(db: Database, runs: Sequence[Run]) -> Rows:
-    yield _heads("Run", "Metric", "Value", "Bound", "State", "Why")
     for run in runs:
         for band in band_checks(db, run.id):
             yield run.id, band.metric, band.value, band.bound, band.state, band.why

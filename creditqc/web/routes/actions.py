@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
-from fastapi.responses import RedirectResponse
 
 from creditqc.app import decisions, review
 from creditqc.app.refusals import NotFoundError
 from creditqc.app.undo import undo
+from creditqc.app.withdrawal import withdraw_entry
 from creditqc.domain.actor import Actor
 from creditqc.domain.claims import Field
 from creditqc.domain.records import Decision, Mark, Record, RecordKind, Signature
@@ -19,6 +19,7 @@ from creditqc.store.seen import SeenVersion, successor_of
 from creditqc.web.addresses import QueueView, RowId, Text
 from creditqc.web.done import CAN_SETTLE
 from creditqc.web.reading_form import claims_of
+from creditqc.web.redirects import after_form
 from creditqc.web.routes.queue import onward
 from creditqc.web.visit import Db, SignedIn, Writer
 
@@ -65,9 +66,7 @@ class Way:
             # An undo can come from the next memo's page, whose place is not this memo's.
             at = None if record.kind is RecordKind.UNDO else self.view.at
             address = self.view.carried_to(f"/entry/{now.entry_id}", at=at, done=record.id)
-        if self.request.headers.get("x-requested-with") == "desk":
-            return Response(status_code=204, headers={"Location": address})  # the script goes there
-        return RedirectResponse(address, 303)
+        return after_form(self.request, address)
 
 
 Signed = Annotated[Signature, Depends(_signature)]
@@ -120,7 +119,7 @@ def mark(
 
 @router.post("/withdrawal")
 def withdraw(db: Writer, seen: Seen, signed: Signed, then: Then) -> Response:
-    return then.after(review.withdraw_entry(db, seen, signed))
+    return then.after(withdraw_entry(db, seen, signed))
 
 
 @router.post("/decision")

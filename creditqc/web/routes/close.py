@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
-from fastapi.responses import RedirectResponse
 
 from creditqc.app.refusals import NotAllowedError
 from creditqc.close import actions
@@ -24,6 +23,7 @@ from creditqc.web.addresses import RowId, Text, address
 from creditqc.web.books import Books, known_book
 from creditqc.web.downloads import download_file
 from creditqc.web.pages import render
+from creditqc.web.redirects import after_form
 from creditqc.web.routes.actions import Signed, Typed
 from creditqc.web.visit import Controller, Db, Visitor, Writer
 
@@ -68,10 +68,8 @@ class Closing:
         return Month.parse(self.written)
 
     def then(self, page: str | None = None) -> Response:
-        page = page or address("/close", book=self.book, month=self.written)
-        if self.request.headers.get("x-requested-with") == "desk":
-            return Response(status_code=204, headers={"Location": page})  # the script goes there
-        return RedirectResponse(page, 303)
+        own = address("/close", book=self.book, month=self.written)
+        return after_form(self.request, page or own)
 
 
 At = Annotated[Closing, Depends()]

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, HTTPException, Path, Query, Response
+from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import AwareDatetime
 from sqlalchemy import Engine
 
@@ -13,7 +13,7 @@ from creditqc.app.history import TICK, load_history
 from creditqc.app.snapshot import load_snapshot
 from creditqc.store.attempts import load_exchange
 from creditqc.store.history import find_judgment, intakes_of
-from creditqc.web.addresses import PageNumber, Text
+from creditqc.web.addresses import EntryId, PageNumber, Text
 from creditqc.web.downloads import download
 from creditqc.web.pages import render
 from creditqc.web.visit import Db
@@ -21,8 +21,6 @@ from creditqc.web.visit import Db
 CHARACTERS_SHOWN = 100_000
 
 router = APIRouter()
-
-EntryId = Annotated[int, Path(ge=1, lt=2**63)]
 
 
 @router.get("/entry/{entry_id}/history")

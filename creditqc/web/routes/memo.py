@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Path, Query, Response
+from fastapi import APIRouter, HTTPException, Query, Response
 
 from creditqc.close.memo_notes import notes_on
 from creditqc.store.accounts import all_accounts
 from creditqc.store.dossier import load_dossier, place_of
 from creditqc.store.queue import count_in, place_of_entry
-from creditqc.web.addresses import AfterAction, PageNumber, Text
+from creditqc.web.addresses import AfterAction, EntryId, PageNumber, Text
 from creditqc.web.attachments import AttachmentViews
 from creditqc.web.done import load_done
 from creditqc.web.memo import load_memo
@@ -16,8 +16,6 @@ from creditqc.web.pages import render
 from creditqc.web.visit import Db
 
 router = APIRouter()
-
-EntryId = Annotated[int, Path(ge=1, lt=2**63)]
 
 
 class MemoAddress(AfterAction):

@@ -11,8 +11,8 @@ from creditqc.app.review import find_memo
 from creditqc.store.accounts import assignable
 from creditqc.store.queue import load_queue, next_in, search_ids, waiting_by_book
 from creditqc.store.queue_filter import QueueFilter, Show
+from creditqc.store.run_states import run_states, still_shown
 from creditqc.store.samples import passed_wrongly
-from creditqc.store.standings import standings, still_shown
 from creditqc.web.addresses import AfterAction, QueueView, Text, memo_link, queue_link
 from creditqc.web.books import books_of, chosen_book, own_book, remember_book
 from creditqc.web.done import load_done
@@ -32,7 +32,7 @@ class Lookup(QueueView):
 
 @router.get("/")
 def queue(request: Request, db: Db, asked: Annotated[AfterAction, Query()]) -> Response:
-    runs = {name: run for name, run in standings(db).items() if run.kind == "queue"}
+    runs = {name: run for name, run in run_states(db).items() if run.kind == "queue"}
     view, books = asked.only_the_list(), books_of(runs.values())
     if not runs and view.one_run in (None, "latest"):
         return render("empty.html", tab="waiting")
@@ -96,13 +96,13 @@ def latest_result(db: Db, asked: Annotated[Lookup, Query()]) -> Response:
             return render("books.html", memo=spelling, books=error.books)
         except NotFoundError:
             continue
-    return _search(db, memo, [book] if book else books_of(standings(db).values()))
+    return _search(db, memo, [book] if book else books_of(run_states(db).values()))
 
 
 @router.get("/search")
 def search(db: Db, q: Text = "", book: Text | None = None) -> Response:
     """In the book that is in view first, and then in the others."""
-    books = books_of(standings(db).values())
+    books = books_of(run_states(db).values())
     return _search(db, q, sorted(books, key=lambda name: name != book))
 
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 
 from creditqc.store.attempts import retries_in
 from creditqc.store.run_figures import load_run_figures
-from creditqc.store.standings import standings
+from creditqc.store.run_states import run_states
 from creditqc.web.addresses import PageNumber, Text
 from creditqc.web.pages import render
 from creditqc.web.visit import Db
@@ -20,7 +20,7 @@ router = APIRouter()
 def runs(
     db: Db, run_id: Annotated[Text | None, Query(alias="id")] = None, page: PageNumber | None = None
 ) -> Response:
-    every = standings(db)
+    every = run_states(db)
     if run_id and run_id not in every:
         raise HTTPException(404, f"There is no run {run_id}.")
     if not every:

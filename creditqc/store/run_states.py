@@ -9,7 +9,7 @@ from creditqc.store.database import Database, query
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Standing:
+class RunState:
     run_id: str
     kind: str
     book: str
@@ -29,7 +29,7 @@ class Standing:
         return self.ended_at is None or self.stopped is not None or bool(self.failed_bands)
 
 
-_STANDINGS = """
+_STATES = """
     select run_id, kind, book, reader, model, policy_id, notices, flow_run_url, started_at,
         ended_at, stopped, bands, coalesce(failed_bands, '{}') as failed_bands
     from runs r cross join lateral (
@@ -39,18 +39,18 @@ _STANDINGS = """
 """
 
 
-def standings(db: Engine) -> dict[str, Standing]:
+def run_states(db: Engine) -> dict[str, RunState]:
     """Every run by its id, the latest first."""
-    rows = query(db, f"{_STANDINGS} order by started_at desc")
-    return {row.run_id: Standing(**row._asdict()) for row in rows}
+    rows = query(db, f"{_STATES} order by started_at desc")
+    return {row.run_id: RunState(**row._asdict()) for row in rows}
 
 
-def standing_of(db: Database, run_id: str) -> Standing:
-    [row] = query(db, f"{_STANDINGS} where run_id = :id", id=run_id)
-    return Standing(**row._asdict())
+def state_of_run(db: Database, run_id: str) -> RunState:
+    [row] = query(db, f"{_STATES} where run_id = :id", id=run_id)
+    return RunState(**row._asdict())
 
 
-def still_shown(db: Engine, runs: list[Standing]) -> list[Standing]:
+def still_shown(db: Engine, runs: list[RunState]) -> list[RunState]:
     """Those of the runs that gave some memo its latest result."""
     statement = """
         select id from unnest(cast(:ids as text[])) id
