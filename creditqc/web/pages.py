@@ -97,7 +97,6 @@ _TEMPLATES.globals |= {
     "DECISIONS": DECISIONS,
     "Decision": Decision,
     "FIGURES": reading_form.LABELS,
-    "csrf": visit.csrf_field,
     "original_link": downloads.original_link,
     "STATUSES": words.STATUSES,
     "RULES": {rule.id: rule.title for rule in rules.RULES.values()},
