@@ -281,7 +281,8 @@ def test_a_later_change_is_shown_as_such_and_the_same_again_is_none(db):
         told, ("is now hold", "is now void", "was accepted", "added", "not in the one"), strict=True
     ):
         assert words in text
-    [notice] = load_run(db, "late").notices
+    notice, absent = load_run(db, "late").notices
+    assert "not in this one: CM-104." in absent
     assert "July 2026 is closed" in notice and "CM-101, CM-102, CM-106" in notice
     assert [(row.month, row.changed) for row in months_of(db, "main")] == [(JULY, 4)]
     assert not close(db).recorded
