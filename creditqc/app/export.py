@@ -13,6 +13,7 @@ from creditqc.app.changes import record_sentence
 from creditqc.app.reviewed import Reviewed, load_reviewed
 from creditqc.domain.records import Record, RecordKind
 from creditqc.errors import SetupError
+from creditqc.policy.words import line_outcomes
 from creditqc.store.entries import entry_ids
 from creditqc.store.runs import Run
 
@@ -26,7 +27,7 @@ CSV_COLUMNS = (
     *("open_findings", "dismissed_findings", "error", "out_of_scope", "source"),
     *("receipt_id", "book", "awaits_tier"),
     *("decision", "decided_by", "decided_at", "decided_why", "read_by", "read_at", "read_why"),
-    "records",
+    *("records", "outcome"),
 )
 
 
@@ -94,6 +95,7 @@ def _rows(run: Run, reviewed: Reviewed) -> Iterator[dict[str, object]]:
         by_line.setdefault(record.line, []).append(record)
     if not result.lines:
         yield memo | {"records": _told(reviewed.records)}
+    outcomes = line_outcomes(result)
     for line in result.lines:
         own = by_line.pop(line.line, [])
         read = next((r for r in own if r.kind is RecordKind.READING and r.stands), None)
@@ -104,6 +106,7 @@ def _rows(run: Run, reviewed: Reviewed) -> Iterator[dict[str, object]]:
             "open_findings": " ".join(found.kind for found in findings if not found.dismissal),
             "dismissed_findings": " ".join(found.kind for found in findings if found.dismissal),
             **_signed("read", read),
+            "outcome": outcomes[line.line].label,
             # The last line's row takes those on the whole memo, and on lines that it once had.
             "records": _told(chain(own, *by_line.values()) if line is result.lines[-1] else own),
         }

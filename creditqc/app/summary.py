@@ -16,10 +16,15 @@ from creditqc.policy.totals import Totals, control_totals, tally_of
 COMMON = 5  # one in
 
 _GIVE_IN_POLICY = "Add the column to the export, or give the figure in your policy's [schedule]."
+_NO_PERIOD_END = (
+    "That is the closing day, when the matter ended. An attachment or a column gives it. For a "
+    'reason that may be credited at any time, set period = "any" in your policy.'
+)
 _REMEDIES = {
     "the restocking deduction": _GIVE_IN_POLICY,
     "the service-credit rate": _GIVE_IN_POLICY,
     "the goodwill cap": _GIVE_IN_POLICY,
+    "the period end": _NO_PERIOD_END,
 }
 
 

@@ -57,10 +57,18 @@ def print_standing(console: Console, report: Report) -> None:
     _print_bands(console, report, full=False)
 
 
+# Beside lines on hold, a band that "held" would read as one more fault.
+_STATES = {
+    BandState.HELD: "passed",
+    BandState.BREACHED: "breached",
+    BandState.NOT_MEASURED: "not measured",
+}
+
+
 def _print_bands(console: Console, report: Report, *, full: bool) -> None:
     states = Counter(check.state for check in report.checks)
-    counts = (f"{states[state]} {state.replace('-', ' ')}" for state in BandState if states[state])
-    console.print(Text(f"Bands: {', '.join(counts) or 'none applies'}."))
+    counts = (f"{states[state]} {words}" for state, words in _STATES.items() if states[state])
+    console.print(Text(f"Bands (checks on the run itself): {', '.join(counts) or 'none applies'}."))
     excuses = defaultdict(list)
     for check in report.checks:
         if check.failed:

@@ -1,7 +1,7 @@
 """What the memo page shows: the lines that most need a look, each beside its attachments."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from sqlalchemy import Engine
@@ -87,6 +87,7 @@ class MemoPage:
     source: SourceView | None = None
     matrix: Matrix | None = None  # of the lines that are shown
     kinds_of_evidence: tuple[str, ...] = ()
+    supported_by: dict[str, tuple[str, ...]] = field(default_factory=dict)  # kinds, by reason
 
     @property
     def waits(self) -> bool:
@@ -181,6 +182,7 @@ def _with_lines(db: Engine, page: MemoPage, memo: Memo, part: int) -> MemoPage:
         source=SourceView(memo, result),
         matrix=matrix(records.log(memo), result, others) if result.lines else None,
         kinds_of_evidence=tuple(terms.kinds_of_evidence),
+        supported_by=terms.supported_by,
     )
 
 

@@ -69,6 +69,13 @@ def test_the_csv_has_every_memo_and_no_formula(exported):
     assert (bad["status"], bad["source"]) == ("unchecked", "'@bad.txt")
 
 
+def test_the_csv_does_not_say_only_that_an_unread_line_ties(db, tmp_path):
+    run(db, [memo(text="?")], run_id="r")
+    export_run(db, load_run(db, "r"), path := tmp_path / "close.csv")
+    [row] = csv.DictReader(path.read_text("utf-8-sig").splitlines())
+    assert (row["status"], row["outcome"]) == ("review", "Waits for a reading")
+
+
 def test_json_lines_are_the_results(exported):
     lines = exported("close.jsonl").read_text().splitlines()
     assert [json.loads(it)["status"] for it in lines] == ["hold", "unchecked"]

@@ -13,6 +13,7 @@ from creditqc.readers.registry import READERS
 from creditqc.store.record_log import add_dismissals
 from creditqc.web.marking import TextSpan, rejoined, spans
 from creditqc.web.source import SourceView
+from tests import memos
 from tests.runs import mark_attachment, model_settings, run
 from tests.standin import StandIn, error
 from tests.web.reading import notices, part, text
@@ -133,6 +134,15 @@ def test_the_receipt_has_every_section_and_a_mark_is_on_record(db, board, memo_o
     assert f"reason {memo.lines[1].reason} EV-02, characters" in receipt
     assert "Marked EV-01 as wrong A Controller" in text(page.text)
     assert "absent" in part(page, "table", "matrix")
+
+
+def test_the_reading_form_says_what_a_companys_own_reason_rests_on(db, sign_in, tmp_path):
+    (policy := tmp_path / "ours.toml").write_text(
+        '[reasons.faulty]\nevidence = ["return", "damaged-goods"]\nnet = "units"'
+    )
+    run(db, [memos.memo(memos.line(reason="faulty"), text="?")], policy=policy)
+    page = sign_in("Rita").get("/memo?id=CM-1").text
+    assert "the reason Faulty rests on Return or Damaged goods." in page
 
 
 def test_an_earlier_result_points_to_the_latest(db, board, memo_of):
