@@ -104,7 +104,9 @@ def _note(result: Result, summary: Summary) -> Result:
 def _why_held(line: LineResult, currency: str | None) -> Iterator[tuple[str, str]]:
     breaches = [check for check in line.checks if check.breached]
     first, unit = breaches[0], from_minor(1, currency)
-    if first.rule == INVOICE.id and first.state is State.DISPUTED:
+    if first.rule == INVOICE.id and first.state is State.DISPUTED and not first.found:
+        yield "held because the invoice is too old", "The limit is `within_days` in your policy."
+    elif first.rule == INVOICE.id and first.state is State.DISPUTED:
         remedy = f'If you credit such invoices, add "{first.found}" to `creditable` in your policy.'
         yield f"held because the invoice is {first.found}", remedy
     elif first.rule == INVOICE.id and line.invoice:

@@ -12,6 +12,7 @@ from creditqc.policy.rules import INVOICE, RULES
 NAME_THE_CURRENCY = 'Export the currency, or put currency = "USD" or the like in the mapping.'
 # By words in the name of the fact that is lacking. The first that fits is given.
 _REMEDIES = {
+    "goods_days": "For goods, set goods_days in the policy. Otherwise export the service period.",
     "a known currency": NAME_THE_CURRENCY,
     "invoice's status": 'Export the invoices\' status, or set creditable = "any" in the policy.',
     "attachment|evidence": "Put the evidence in attachments/, named with its memo's number first.",

@@ -63,6 +63,14 @@ class Case:
         return self.reading if self.reading and self.reading.reason != UNEVIDENCED else None
 
     @property
+    def terms_read_or_coded(self) -> ReasonTerms | None:
+        return self.reason_terms or self.terms.reasons.get(self.line.reason or "")
+
+    @property
+    def awaits_reading(self) -> bool:
+        return self.on_the_analysts_word and self.needs_evidence and bool(self.attachments)
+
+    @property
     def on_the_analysts_word(self) -> bool:
         return self.reading is None and not self.terms.coding_stands
 
@@ -72,7 +80,7 @@ class Case:
         nothing is a fault of the evidence, and does not make the invoice wanting too."""
         if self.line.invoice:
             return False
-        reason = self.reason_terms or self.terms.reasons.get(self.line.reason or "")
+        reason = self.terms_read_or_coded
         return reason is not None and reason.invoice == "optional"
 
     @property
@@ -169,5 +177,5 @@ def _open(
         reason=reason,
         reason_terms=reason_terms,
         period_end=closed or line.period_end,
-        tier_needed=terms.tier_for(line.gross, memo.currency, reason_terms),
+        tier_needed=terms.tier_for(terms.gross_to_approve(memo, line), memo.currency, reason_terms),
     )

@@ -6,12 +6,12 @@ from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, StrictBool, field_validator, model_validator
 
 from creditqc.domain.claims import UNEVIDENCED, Grounds
-from creditqc.domain.memo import Memo
+from creditqc.domain.memo import CreditLine, Memo, Period
 from creditqc.domain.money import Rounding
 from creditqc.domain.toml import Section
 from creditqc.policy.names import plain_name
@@ -20,6 +20,7 @@ from creditqc.policy.values import (
     Amounts,
     Creditable,
     Currency,
+    Days,
     Lower,
     MinorUnits,
     Number,
@@ -28,6 +29,7 @@ from creditqc.policy.values import (
     TierCount,
     TierName,
     TierOrTop,
+    TimeLimit,
     Window,
     in_currency,
 )
@@ -36,6 +38,11 @@ from creditqc.policy.values import (
 @lru_cache
 def rank(tier: str) -> int:
     return int(tier.removeprefix("tier-"))
+
+
+def _unless_set(default: object) -> Any:
+    """A key that is stored only where a policy sets it, so that adding it changes no digest."""
+    return Field(default, exclude_if=lambda value: value == default)
 
 
 class NetFormula(StrEnum):
@@ -65,6 +72,11 @@ class ScheduleFigure(StrEnum):
     GOODWILL_CAP = "goodwill_cap"
 
 
+class AvailabilityBand(Section):
+    below: Percent
+    share_pct: Percent
+
+
 class ReasonTerms(Section):
     """What one reason needs, and what it allows."""
 
@@ -78,10 +90,29 @@ class ReasonTerms(Section):
     tax: TaxFormula = TaxFormula.RATE
     period: Window = "service"
     invoice: Literal["required", "optional"] = "required"
+    closing_day: Literal["required", "optional"] = _unless_set("required")
+    within_days: TimeLimit | None = _unless_set(None)  # None: as the policy's
+    availability: tuple[AvailabilityBand, ...] = _unless_set(())
+    share_each_day: StrictBool = _unless_set(False)
+    prorate: Literal["days", "whole-months"] = _unless_set("days")
+
+    @model_validator(mode="after")
+    def _keys_apply(self) -> Self:
+        if (self.availability or self.share_each_day) and self.net is not NetFormula.UNITS:
+            raise ValueError('availability and share_each_day need net = "units"')
+        if self.prorate != "days" and self.net is not NetFormula.PRORATED:
+            raise ValueError('prorate needs net = "prorated"')
+        if self.availability and self.share_pct is not None:
+            raise ValueError("give availability or share_pct, not both")
+        if len({band.below for band in self.availability}) < len(self.availability):
+            raise ValueError("availability has two bands below the same figure")
+        return self
 
     @cached_property
     def leaves_the_units(self) -> bool:
         """As a service credit does: the customer gets a share of the price, and keeps them."""
+        if self.availability:
+            return True
         if self.net is not NetFormula.UNITS or self.schedule is ScheduleFigure.RESTOCKING:
             return False
         return self.schedule is ScheduleFigure.SERVICE_CREDIT or self.share_pct not in (None, 100)
@@ -117,6 +148,11 @@ class Terms(Section):
     roles: dict[TierName, Lower]
     approvers: tuple[Approver, ...] = ()
     reasons: dict[ReasonName, ReasonTerms]
+    goods_days: Days | None = _unless_set(None)
+    within_days: TimeLimit = _unless_set("any")
+    within_service_period: StrictBool = _unless_set(False)
+    ceilings_on: Literal["line", "memo"] = _unless_set("line")
+    round_each_unit: StrictBool = _unless_set(False)
 
     @field_validator("out_of_scope")
     @classmethod
@@ -203,6 +239,21 @@ class Terms(Section):
         return next(
             (name for name in (coded, kind, *supported) if name and name in supported), kind
         )
+
+    def window_for(self, reason: ReasonTerms | None, service: Period | None) -> str | int:
+        """Where the closing day must fall: "service", "any", or so many days from the invoice."""
+        window = reason.period if reason else "service"
+        is_goods = window == "service" and service is None
+        return self.goods_days if is_goods and self.goods_days is not None else window
+
+    def time_limit(self, reason: ReasonTerms | None) -> int | None:
+        """The most days by which a memo may follow its invoice."""
+        own = reason.within_days if reason else None
+        limit = self.within_days if own is None else own
+        return limit if isinstance(limit, int) else None
+
+    def gross_to_approve(self, memo: Memo, line: CreditLine) -> Decimal:
+        return memo.gross if self.ceilings_on == "memo" else line.gross
 
     def least_tier(self, reason: ReasonTerms | None) -> str | None:
         tier = reason.tier if reason else None

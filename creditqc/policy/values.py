@@ -11,6 +11,7 @@ from creditqc.domain import money
 
 TOP = "top"  # stands for the company's highest tier, however many it has
 MAX_TIERS = 99
+MAX_DAYS = 36_500
 
 
 def _number(value: object) -> Decimal:
@@ -54,8 +55,14 @@ def _reason_name(name: str) -> str:
 
 
 def _window(value: object) -> object:
-    if value not in ("service", "any") and not (type(value) is int and 0 <= value <= 36_500):
+    if value not in ("service", "any") and not (type(value) is int and 0 <= value <= MAX_DAYS):
         raise ValueError('it must be "service", "any", or a number of days without quotes')
+    return value
+
+
+def _time_limit(value: object) -> object:
+    if value != "any" and not (type(value) is int and 0 <= value <= MAX_DAYS):
+        raise ValueError('it must be a number of days without quotes, or "any"')
     return value
 
 
@@ -92,6 +99,8 @@ Amounts = Annotated[dict[Currency, Number], AfterValidator(_amounts)]
 Lower = Annotated[str, AfterValidator(str.lower)]
 Creditable = Annotated[Literal["any"] | tuple[str, ...], BeforeValidator(_statuses)]
 Window = Annotated[Literal["service", "any"] | int, BeforeValidator(_window)]
+TimeLimit = Annotated[Literal["any"] | int, BeforeValidator(_time_limit)]
+Days = Annotated[int, Field(strict=True, ge=0, le=MAX_DAYS)]
 ReasonName = Annotated[str, AfterValidator(_reason_name)]
 TierName = Annotated[str, AfterValidator(_tier)]
 TierOrTop = Annotated[str, AfterValidator(lambda name: name if name == TOP else _tier(name))]

@@ -6,7 +6,7 @@ from decimal import Decimal
 from creditqc.domain.money import Exact
 from creditqc.policy.amounts.allowance import Allowed, Lacking
 from creditqc.policy.amounts.billed import tax_rate
-from creditqc.policy.amounts.choosing import choose, if_it_runs_out, what_is_left
+from creditqc.policy.amounts.choosing import choose, if_it_runs_out, ties, what_is_left
 from creditqc.policy.amounts.exact import ZERO, product, ratio, with_tax
 from creditqc.policy.amounts.formulas import FORMULAS, FULL, cap_of, share_of
 from creditqc.policy.amounts.taken import pieces_billed, pieces_credited
@@ -39,10 +39,31 @@ def allowed_net(case: Case, reason: ReasonTerms) -> tuple[Allowed, Sequence[Spli
     splits = list(_splits(case, reason, nets, share)) if with_tax_inside else []
     if issued == usual and cap is None:
         return usual, splits
+    if reason.share_each_day and _is_for_several_days(case, nets[0], share, cap):
+        return Lacking("the number of days that are credited"), ()
     others = _other_nets(case, reason, nets, splits, in_full)
     if cap is not None:
         usual, others = min(usual, cap), (net for net in others if net <= cap)
     return choose(issued, usual, others, case), splits
+
+
+def _is_for_several_days(case: Case, one_day: Exact, share: Decimal, cap: Decimal | None) -> bool:
+    """Nothing counts the days, so a whole number of days' shares is neither right nor wrong."""
+    issued, usual = case.line.net, case.round(one_day)
+    if not usual or (cap is not None and issued > cap):
+        return False
+    days = round(issued / usual)
+    for_them = product(one_day, days)
+    figures = [case.round(for_them), *_rounded_for_each_unit(case, [for_them])]
+    figures += [days * net for net in (usual, *_rounded_for_each_unit(case, [one_day]))]
+    return days > 1 and days * share <= FULL and any(ties(issued, net, case) for net in figures)
+
+
+def _rounded_for_each_unit(case: Case, nets: list[Exact]) -> list[Decimal]:
+    units = case.line.quantity
+    if not (case.terms.round_each_unit and units):
+        return []
+    return [case.round(product(case.round(ratio(net, units)), units)) for net in nets]
 
 
 def _other_nets(
@@ -54,6 +75,7 @@ def _other_nets(
     billed, account, issued = case.billed, case.account, case.line.net
     if not (billed and billed.net and account and reason.net.by_quantity):
         return
+    yield from _rounded_for_each_unit(case, nets)
     left = what_is_left(issued, billed.net, case.taken.net)
     if case.taken.credits:
         yield from if_it_runs_out(usual, left, billed.net)

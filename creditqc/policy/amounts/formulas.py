@@ -1,11 +1,14 @@
 """The net that each formula gives a credit line, exactly, with its reason's share and cap."""
 
 from collections.abc import Callable
+from datetime import date
 from decimal import Decimal
 
-from creditqc.domain.memo import CreditLine
+from creditqc.domain.memo import CreditLine, Period
 from creditqc.domain.money import Exact
+from creditqc.domain.month import Month
 from creditqc.policy.amounts.allowance import Allowed, Lacking
+from creditqc.policy.amounts.availability import share_earned
 from creditqc.policy.amounts.billed import BilledLine, net_of
 from creditqc.policy.amounts.exact import ZERO, difference, product, ratio
 from creditqc.policy.amounts.taken import in_units, pieces_billed, pieces_credited
@@ -65,9 +68,22 @@ def _for_the_days_left(case: Case) -> Nets:
         return Lacking("the invoice's service period")
     if case.period_end is None:
         return Lacking("the period end")
-    days = (period.end - period.start).days + 1
-    left = min(max((period.end - case.period_end).days, 0), days)
-    return [product(net, ratio(left, days)) for net in nets]
+    by_months = case.reason_terms is not None and case.reason_terms.prorate == "whole-months"
+    whole, left = _months(period, case.period_end) if by_months else (0, 0)
+    if whole < 2:
+        whole, left = (period.end - period.start).days + 1, (period.end - case.period_end).days
+    return [product(net, ratio(min(max(left, 0), whole), whole)) for net in nets]
+
+
+def _months(period: Period, closed: date) -> tuple[int, int]:
+    """How many months of service the period has, and how many begin after the closing day."""
+
+    def begun_by(day: date) -> int:
+        begins_on = min(period.start.day, Month.of(day).last_day.day)
+        return Month.of(day).months_from(Month.of(period.start)) + (day.day >= begins_on)
+
+    months = round(((period.end - period.start).days + 1) * 12 / 365)
+    return months, months - begun_by(closed)
 
 
 def _as_the_evidence_states(case: Case) -> Nets:
@@ -120,6 +136,8 @@ def agreed_price(case: Case) -> Decimal | None:
 
 def share_of(reason: ReasonTerms, case: Case) -> Allowed:
     """In percent. The memo's own contract beats the reason's share, which beats [schedule]."""
+    if reason.availability:
+        return share_earned(case.attachments, reason.availability)
     own, usual = case.memo.schedule, case.terms.schedule
     if reason.schedule is ScheduleFigure.SERVICE_CREDIT:
         shares = own.service_credit_pct, reason.share_pct, usual.service_credit_pct

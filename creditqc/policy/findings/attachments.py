@@ -22,8 +22,7 @@ _MOST_SUMS_SHOWN = 3
 
 def unread(judged: Judged) -> Iterator[Finding]:
     for case, result in judged.lines:
-        needs_reading = case.on_the_analysts_word and case.needs_evidence and case.attachments
-        if not needs_reading or result.verdict in _NO_READING_CAN_CHANGE:
+        if not case.awaits_reading or result.verdict in _NO_READING_CAN_CHANGE:
             continue
         why = case.offered.why if isinstance(case.offered, Unsure) else "no reader was given it"
         facts = [_digests(case), case.line.period_end, case.period]

@@ -11,14 +11,16 @@ from creditqc.policy.amounts.allowed_net import allowed_net
 from creditqc.policy.amounts.choosing import ties
 from creditqc.policy.amounts.exact import ZERO, product
 from creditqc.policy.case import Case, other_currency
-from creditqc.policy.checks import State
+from creditqc.policy.checks import Check, State
 from creditqc.policy.findings.judged import Judged
 from creditqc.policy.names import plain_name, same_person
 from creditqc.policy.result import Finding, Kind, credited, finding_id
-from creditqc.policy.rules import INVOICE, NET, RULES, TAX, TIER, TIES
+from creditqc.policy.rules import INVOICE, NET, PERIOD, RULES, TAX, TIER, TIES
+from creditqc.policy.rules.period import LACKS_CLOSING_DAY
 from creditqc.policy.terms import NetFormula, ReasonTerms
 
 AMOUNTS = (NET, TAX)
+NO_CLOSING_DAY = Check(PERIOD.id, *LACKS_CLOSING_DAY)
 
 
 def total_mismatch(judged: Judged) -> Iterator[Finding]:
@@ -152,7 +154,8 @@ def missing_fact(judged: Judged) -> Iterator[Finding]:
         if result.verdict == TIES or (result.held and case.invoice is None):
             continue
         for check in result.checks:
-            if check.state is State.UNKNOWN:
+            told_as_unread = check == NO_CLOSING_DAY and case.awaits_reading
+            if check.state is State.UNKNOWN and not told_as_unread:
                 lacking.setdefault(check.rule, {})[check.detail] = None
     if rules := tuple(sorted(lacking)):
         parts = "; ".join(f"{rule} ({', '.join(lacking[rule])})" for rule in rules)

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from creditqc.domain.memo import NO_ROW, InvoiceLine, Row
 from creditqc.domain.money import plain, show
+from creditqc.policy.amounts.availability import availabilities
 from creditqc.policy.amounts.formulas import agreed_price
 from creditqc.policy.case import Case
 from creditqc.policy.terms import NetFormula, ReasonTerms, ScheduleFigure
@@ -81,6 +82,10 @@ def net_factors(case: Case) -> Iterator[Fact]:
         return
     limits = list(_share_and_cap(case, reason))
     formula = FORMULAS_IN_WORDS[reason.net] + "".join(_TERMS_IN_WORDS[name] for name, *_ in limits)
+    if reason.availability:
+        formula = "price x quantity x the share for the availability"
+    elif reason.prorate == "whole-months":
+        formula += ", by whole months if the period has several"
     yield f"Net for {case.reason}", formula, POLICY
     if reason.net.by_quantity:
         yield "Quantity credited", counted(line.quantity, line.unit), line.row
@@ -95,6 +100,10 @@ def net_factors(case: Case) -> Iterator[Fact]:
     elif reason.net is NetFormula.STATED and (reading := case.usable_reading):
         yield "Amount in the evidence", money(reading.amount, case), read_from(case)
     yield from limits
+    for band in reason.availability:
+        yield f"Share below {percent(band.below)}", percent(band.share_pct), POLICY
+    for attachment, figure in availabilities(case.attachments, reason.availability):
+        yield "Availability", percent(figure), f"attachment {attachment.id}"
     if case.taken.credits:
         memos = f"memo {', '.join(case.taken.memos)}"
         yield "Net already credited on the line", money(case.taken.net, case), memos
@@ -136,7 +145,7 @@ def _share_and_cap(case: Case, reason: ReasonTerms) -> Iterator[Fact]:
     if figure is ScheduleFigure.GOODWILL_CAP:
         ours, policy = money(own.goodwill_cap, case), money(usual.goodwill_cap.get(currency), case)
         caps = [("Goodwill cap", ours, row), *caps, ("Goodwill cap", policy, POLICY)]
-    elif figure is not None:
+    elif figure is not None and not reason.availability:
         restocking = figure is ScheduleFigure.RESTOCKING
         name = "Restocking deduction" if restocking else "Service-credit rate"
         ours, policy = percent(getattr(own, figure)), percent(getattr(usual, figure))

@@ -1,7 +1,8 @@
-"""C-2. A credit on an invoice that is closed, or that nobody can find, takes money off nothing."""
+"""C-2. A credit on an invoice that is closed, too old or not to be found is not allowed."""
 
 from collections.abc import Iterator
 
+from creditqc.domain.memo import Invoice
 from creditqc.policy.case import Case
 from creditqc.policy.checks import State
 from creditqc.policy.rules.rule import HOLDS, Outcome, Proof, Rule
@@ -15,22 +16,49 @@ def _test(case: Case) -> Outcome:
         return State.ABSENT, "The line names no invoice."
     if case.invoice is None:
         return State.ABSENT, f"Invoice {case.line.invoice} is not on the record."
+    status, age = _test_status(case, case.invoice), _test_age(case, case.invoice)
+    return status if status[0] is State.DISPUTED or age is HOLDS else age
+
+
+def _test_status(case: Case, invoice: Invoice) -> Outcome:
     if case.terms.creditable == "any":
         return HOLDS
-    status = case.invoice.status
-    if status is None:
+    if invoice.status is None:
         return State.UNKNOWN, "the invoice's status"
-    if status not in case.terms.creditable:
-        because = f"Invoice {case.invoice.name} is {status}, so it cannot be credited."
-        return State.DISPUTED, because, status
+    if invoice.status not in case.terms.creditable:
+        because = f"Invoice {invoice.name} is {invoice.status}, so it cannot be credited."
+        return State.DISPUTED, because, invoice.status
+    return HOLDS
+
+
+def _test_age(case: Case, invoice: Invoice) -> Outcome:
+    limit, dated = case.terms.time_limit(case.terms_read_or_coded), case.memo.memo_date
+    if limit is None:
+        return HOLDS
+    if dated is None:
+        return State.UNKNOWN, "the memo's date"
+    if case.terms.within_service_period and case.period and dated <= case.period.end:
+        return HOLDS
+    if invoice.issued is None:
+        return State.UNKNOWN, "the invoice's date"
+    if (days := (dated - invoice.issued).days) > limit:
+        return State.DISPUTED, (
+            f"The memo is dated {days} days after invoice {invoice.name}, and the policy allows "
+            f"{limit}."
+        )
     return HOLDS
 
 
 def _factors(case: Case) -> Iterator[Fact]:
+    invoice, terms = case.invoice, case.terms
     yield "Invoice named", case.line.invoice or "none", case.line.row
-    if case.invoice:
-        yield "Invoice's status", case.invoice.status, case.invoice.row
-        yield "Statuses that can be credited", ", ".join(case.terms.creditable), POLICY
+    if invoice and terms.creditable != "any":
+        yield "Invoice's status", invoice.status, invoice.row
+        yield "Statuses that can be credited", ", ".join(terms.creditable), POLICY
+    if invoice and (limit := terms.time_limit(case.terms_read_or_coded)) is not None:
+        yield "Invoice's date", invoice.issued, invoice.row
+        yield "Memo's date", case.memo.memo_date, "the memo"
+        yield "Days allowed for a memo", limit, POLICY
 
 
 INVOICE = Rule(

@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from datetime import date, timedelta
 
+from creditqc.domain.claims import Field, claims_on
 from creditqc.domain.memo import Period, Row
 from creditqc.policy.case import Case
 from creditqc.policy.checks import State
 from creditqc.policy.rules.factors import closing_day, service_period
 from creditqc.policy.rules.rule import HOLDS, REPORTED, Outcome, Proof, Rule
+from creditqc.policy.terms import NetFormula
 from creditqc.policy.working import POLICY, Fact
+
+LACKS_CLOSING_DAY = State.UNKNOWN, "the period end"
 
 
 def _test(case: Case) -> Outcome:
-    window = _window(case)
+    window = case.terms.window_for(case.terms_read_or_coded, case.period)
     if window == "any" or case.needs_no_invoice:
         return HOLDS
     if isinstance(window, int):
@@ -22,12 +26,13 @@ def _test(case: Case) -> Outcome:
         period = days_allowed(issued, window)
         bounds = f"the {window} days from the invoice's date"
     elif case.period is None:
-        return State.UNKNOWN, "the invoice's service period"
+        return State.UNKNOWN, "the invoice's service period, or goods_days in the policy"
     else:
         period, bounds = case.period, "the invoice's service period"
     if case.period_end is None:
-        return State.UNKNOWN, "the period end"
-    if case.period_end not in period:
+        if not _needs_no_closing_day(case, period, from_invoice=isinstance(window, int)):
+            return LACKS_CLOSING_DAY
+    elif case.period_end not in period:
         read = case.reading is not None and case.reading.period_end == case.period_end
         return State.DISPUTED, (
             f"{'The attachment' if read else 'The line'} closes the period on {case.period_end}, "
@@ -37,13 +42,21 @@ def _test(case: Case) -> Outcome:
     return REPORTED if unread or case.on_the_analysts_word else HOLDS
 
 
+def _needs_no_closing_day(case: Case, period: Period, *, from_invoice: bool) -> bool:
+    """What is credited happened by the memo's date, so a memo within the days allowed is in time.
+    Papers that were all written before the period are about an earlier one, unless they set a
+    price."""
+    reason, dated = case.terms_read_or_coded, case.memo.memo_date
+    written = [claim.value for claim in claims_on(Field.WRITTEN, case.claims) if claim.value]
+    sets_a_price = reason is not None and reason.net is NetFormula.DIFFERENCE
+    if written and date.fromisoformat(max(written)) < period.start and not sets_a_price:
+        return False
+    in_time = from_invoice and dated is not None and dated in period
+    return in_time or (reason is not None and reason.closing_day == "optional")
+
+
 def days_allowed(issued: date, days: int) -> Period:
     return Period(issued, issued + min(timedelta(days), date.max - issued))
-
-
-def _window(case: Case) -> str | int:
-    reason = case.reason_terms or case.terms.reasons.get(case.line.reason or "")
-    return reason.period if reason else "service"
 
 
 def _telling_row(case: Case) -> Row:
@@ -54,7 +67,8 @@ def _telling_row(case: Case) -> Row:
 
 def _factors(case: Case) -> Iterator[Fact]:
     yield from closing_day(case)
-    if case.invoice and isinstance(days := _window(case), int):
+    days = case.terms.window_for(case.terms_read_or_coded, case.period)
+    if case.invoice and isinstance(days, int):
         yield "Invoice's date", case.invoice.issued, case.invoice.row
         yield "Days allowed from it", days, POLICY
     else:

@@ -24,13 +24,15 @@ def _test(case: Case) -> Outcome:
     if needed is None:
         return State.UNKNOWN, f"tier ceilings in {case.memo.currency or 'a known currency'}"
     if rank(tier) < rank(needed):
-        gross = f"A line of {show(case.line.gross, case.memo.currency)}"
+        amount = case.terms.gross_to_approve(case.memo, case.line)
+        gross = f"A {case.terms.ceilings_on} of {show(amount, case.memo.currency)}"
         by_reason = case.terms.least_tier(case.reason_terms) == needed
         what = str(case.reason).capitalize() if by_reason else gross
         return State.DISPUTED, f"{what} needs {needed}, and the approver is {tier}."
     if case.reason is None:  # it could be one that needs a higher tier
         return State.UNKNOWN, "the reason"
-    if case.line.tax is None and case.line.stated_gross is None:  # the gross could be higher
+    counted = case.memo.lines if case.terms.ceilings_on == "memo" else [case.line]
+    if any(line.tax is None and line.stated_gross is None for line in counted):  # it could be more
         return State.UNKNOWN, "the tax credited"
     return HOLDS
 
@@ -41,6 +43,8 @@ def _factors(case: Case) -> Iterator[Fact]:
     source = approval.row if approval.tier else "the policy's roster"
     yield "Approver's tier", terms.approver_tier(case.memo), source
     yield "Gross credited", money(case.line.gross, case), case.line.row
+    if terms.ceilings_on == "memo":
+        yield "Total of the memo", money(case.memo.gross, case), "the memo's lines"
     for tier, most in terms.ceilings.get(case.memo.currency or "", {}).items():
         yield f"Ceiling of {tier}", money(most, case), POLICY
     yield f"Least tier for {case.reason}", terms.least_tier(case.reason_terms), POLICY
@@ -51,7 +55,7 @@ TIER = Rule(
     title="Approval",
     verdict="APPROVAL-TIER-INSUFFICIENT",
     term="approval-tier",
-    wording="Approver's tier too low",
+    wording="Approval missing or too low",
     forfeits=True,
     test=_test,
     factors=_factors,

@@ -38,7 +38,7 @@ class Entered:
     @classmethod
     def on(cls, memo: Memo, line: CreditLine, terms: Terms) -> "Entered":
         reason, invoice = terms.reasons.get(line.reason or ""), memo.invoice_of(line)
-        rule = reason.period if reason else "service"
+        rule = terms.window_for(reason, memo.period_of(line))
         window = memo.period_of(line) if rule == "service" else None
         if isinstance(rule, int) and invoice and invoice.issued:
             window = days_allowed(invoice.issued, rule)
