@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 from creditqc.domain.memo import Attachment, Memo, digest
 from creditqc.domain.text import tidy
 from creditqc.importers.importer import FindEvidence
+from creditqc.importers.numbering import Numbers
 
 _CLUTTER = ("thumbs.db", "desktop.ini")
 _LINK = "it is a link, which is not followed; put the file itself in the attachments folder"
@@ -21,16 +21,13 @@ _LINK = "it is a link, which is not followed; put the file itself in the attachm
 class AttachmentFolder:
     """A name is only ever looked up here, never joined to a path, so none can lead outside."""
 
-    def __init__(self, folder: Path, memo_ids: Collection[str]) -> None:
+    def __init__(self, folder: Path, memo_ids: Numbers) -> None:
         self.originals: dict[str, Path] = {}
         self._root = folder.resolve()
         self._paths: dict[str, Path] = {}  # by label, as in attachments/CN-1/email.eml
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_memo: dict[str, list[str]] = defaultdict(list)
         self._digests: dict[str, str | None] = {}
-        owners = defaultdict(list)
-        for memo_id in memo_ids:
-            owners[_words(memo_id)].append(memo_id)
         for path in sorted(folder.rglob("*")):
             if not _is_open_folder(path):
                 inner = path.relative_to(folder)
@@ -39,7 +36,7 @@ class AttachmentFolder:
                 for name in dict.fromkeys((inner, inner.with_suffix(""))):
                     self._by_name[_key(name.as_posix())].append(label)
                 if not _is_clutter(label):
-                    for memo_id in _owner(inner, owners):
+                    for memo_id in memo_ids.in_path(inner.parts):
                         self._by_memo[memo_id].append(label)
 
     def named(self, name: str) -> Attachment | None:
@@ -105,22 +102,6 @@ def _called(
     for folder in folders:
         if file := folder.named(f"{memo.id}/{name}") or folder.named(name):
             yield replace(file, id=name)
-
-
-def _owner(inner: Path, owners: dict[tuple[str, ...], list[str]]) -> list[str]:
-    """The memo whose number starts the file's name or a folder's. The longest number wins, so
-    CN-1-2.pdf is not CN-1's if there is a CN-1-2. A `/` can be written as `_` or `-`."""
-    for start in range(len(inner.parts)):
-        rest = "/".join(inner.parts[start:])
-        words = _words(rest)
-        for length in range(len(words), 0, -1):
-            if alike := owners.get(words[:length]):
-                return alike if len(alike) == 1 else [m for m in alike if rest.startswith(m)]
-    return []
-
-
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).casefold()))
 
 
 def _key(name: str) -> str:

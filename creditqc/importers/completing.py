@@ -1,4 +1,4 @@
-"""The steps that every importer's memos go through: extras, then attachments, then linking."""
+"""The steps that every importer's memos go through: extras, attachments, linking and periods."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,11 +8,13 @@ from pathlib import Path
 from creditqc.domain.memo import Entry, Memo
 from creditqc.errors import InputError
 from creditqc.importers.attachments import AttachmentFolder, attach
+from creditqc.importers.described_periods import DescribedPeriods
 from creditqc.importers.extras import ExtrasTable, supplement
 from creditqc.importers.file_sorter import Companion
 from creditqc.importers.importer import Imported, some_of
 from creditqc.importers.invoice_index import InvoicesByName
 from creditqc.importers.linking import link
+from creditqc.importers.numbering import Numbers
 from creditqc.importers.tables.record import Record, parties_in
 
 UNCONFIRMED = (
@@ -30,8 +32,11 @@ class Completion:
         confirmed: bool,
     ) -> None:
         self._batches, self._extras, self._confirmed = batches, extras, confirmed
-        ids = {entry.memo_id for batch in batches for entry in batch.entries if entry.memo_id}
+        named = (entry.memo_id for batch in batches for entry in batch.entries if entry.memo_id)
+        ids = Numbers(named if extras or folders else ())
         self._folders = {folder: AttachmentFolder(folder.file.path, ids) for folder in folders}
+        for table in extras.values():
+            table.match_numbers(ids)
         self._supplemented: set[tuple[Companion, str]] = set()
         self._unread_memos: list[str] = []
         self._nowhere_to_look = False
@@ -39,9 +44,11 @@ class Completion:
 
     def entries(self) -> Iterator[Entry]:
         shared = InvoicesByName(billed for batch in self._batches for billed in batch.invoices)
+        periods = DescribedPeriods()
         for batch in self._batches:
             index = batch.own_invoices or shared
-            yield from (link(self._supplied(entry, batch), index) for entry in batch.entries)
+            for entry in batch.entries:
+                yield periods.fill(link(self._supplied(entry, batch), index))
         for companion, table in self._extras.items():
             yield from (Entry(companion.file.source, None, error=error) for error in table.errors)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from creditqc.domain.memo import Approval, CreditLine, Memo, Schedule
+from creditqc.importers.numbering import Numbers
 from creditqc.importers.tables.files import first_rows, is_table_file, is_workbook, open_table
 from creditqc.importers.tables.grid import UnreadableTableError, quoted
 from creditqc.importers.tables.record import Record, agreed
@@ -75,6 +76,12 @@ class ExtrasTable:
                 f"{table.file}: columns not read: {', '.join(map(quoted, table.unread))}."
             )
 
+    def match_numbers(self, memo_ids: Numbers) -> None:
+        """Put the rows that write a memo's number in another way under the number itself."""
+        for written in list(self.rows):
+            if (memo_id := memo_ids.written_as(written)) and memo_id != written:
+                self.rows[memo_id] += self.rows.pop(written)
+
     def invoices(self) -> Iterator[str]:
         return (row["invoice"] for rows in self.rows.values() for row in rows if row["invoice"])
 
@@ -91,7 +98,7 @@ def supplement(memo: Memo, rows: list[Record], lacks: Collection[str]) -> Memo:
         column = next(filter(row.values.get, _AMOUNTS_OF_LINE), None)
         if column and not row["line"] and len(numbers) > 1:
             raise row.error(f"{memo.id} has several lines: say which one the {column} is for")
-    filler = _Filler(memo.currency or agreed(rows, "currency"), lacks)
+    filler = _Filler(memo, memo.currency or agreed(rows, "currency"), lacks)
     approval = filler.fill(memo.approval, _OF_APPROVAL, rows)
     if approval.by is None and any("approved_by" in row for row in rows):
         approval = replace(approval, by="")  # an empty cell means nobody, as it does in credits
@@ -108,6 +115,8 @@ def supplement(memo: Memo, rows: list[Record], lacks: Collection[str]) -> Memo:
     filler.compare("memo_tax", sum(line.tax or 0 for line in lines), rows)
     notes = dict.fromkeys(filter(None, [memo.notes, *(row["note"] for row in rows)]))
     said = [f"{place} supplies {', '.join(names)}." for place, names in filler.supplied.items()]
+    others = (row for row in rows if row["memo"] != memo.id)
+    said += [f"{row.place} names {row['memo']}, which is taken for this memo." for row in others]
     return replace(
         filled,
         lines=lines,
@@ -122,8 +131,9 @@ def supplement(memo: Memo, rows: list[Record], lacks: Collection[str]) -> Memo:
 class _Filler:
     """Fills the gaps in the parts of one memo, and keeps account of what it did."""
 
-    def __init__(self, currency: str | None, lacks: Collection[str]) -> None:
+    def __init__(self, memo: Memo, currency: str | None, lacks: Collection[str]) -> None:
         self._currency, self._lacks = currency, lacks
+        self._invoice_numbers = {invoice.id: invoice.number for invoice in memo.invoices}
         self.supplied: dict[str, dict[str, None]] = defaultdict(dict)  # the columns, by row
         self.doubts: list[str] = []
 
@@ -161,6 +171,9 @@ class _Filler:
 
     def compare(self, column: str, has: object, rows: list[Record]) -> None:
         given = self._value(column, rows)
+        if column == "invoice" and given not in (None, has):  # people give its number, not its id
+            has = self._invoice_numbers.get(str(has)) or has
+            given = Numbers([str(has)]).written_as(given) or given
         if given is not None and given != has:
             self.doubts.append(
                 f"{_giving(column, rows).row.file} gives {column} as {_shown(given)}, but the "

@@ -23,6 +23,8 @@ def evidence(queue):
         ("CN-1042", "CN-1042/email.eml"),
         ("CN-1042", "CN-1042.pdf"),
         ("CN-1042", "cn-1042 signed return.pdf"),
+        ("CN-1042", "CN1042 ticket 51388.txt"),
+        ("CN-1042", "Tarn - cn-1042 - scanners.eml"),
         ("CN-1042", "july/CN-1042_2.txt"),
         ("RINV/2026/0007", "RINV_2026_0007.pdf"),
         ("RINV/2026/0007", "RINV/2026/0007/photo.txt"),
@@ -37,11 +39,21 @@ def test_a_file_is_found_by_its_memos_number(tmp_path, memo_id, name):
 
 
 def test_a_longer_number_is_another_memos(tmp_path):
-    put(tmp_path, "CN-10421.txt", "CN-1042-2.txt", "Re CN-1042.txt", ".DS_Store")
+    put(tmp_path, "CN-10421.txt", "CN-1042-2.txt", "Re INV-1042.txt", ".DS_Store")
     credits = [{"memo": name, "evidence": ABSENT} for name in ("CN-1042", "CN-1042-2")]
     queue = queue_of(tmp_path, credits=credits)
     assert evidence(queue) == {"CN-1042": [None], "CN-1042-2": [("CN-1042-2.txt",)]}
-    assert queue.notices[0].endswith("attachments/CN-10421.txt, attachments/Re CN-1042.txt.")
+    assert queue.notices[0].endswith("attachments/CN-10421.txt, attachments/Re INV-1042.txt.")
+
+
+def test_inside_a_name_a_number_counts_only_with_its_letters_and_after_any_at_the_start(tmp_path):
+    put(tmp_path, "ticket 77.txt", "re CN-1 and CN-2.txt", "CN-2 replaces CN-1.txt")
+    credits = [{"memo": name, "evidence": ABSENT} for name in ("77", "CN-1", "CN-2")]
+    assert evidence(queue_of(tmp_path, credits=credits)) == {
+        "77": [None],
+        "CN-1": [("re CN-1 and CN-2.txt",)],
+        "CN-2": [("CN-2 replaces CN-1.txt", "re CN-1 and CN-2.txt")],
+    }
 
 
 def test_a_file_that_one_line_names_is_its_own_and_the_rest_are_every_lines(tmp_path):

@@ -46,6 +46,17 @@ def test_a_row_for_a_line_comes_before_one_for_the_memo(tmp_path):
     assert [line.reason for line in memo.lines] == ["goodwill", "return"]
 
 
+@pytest.mark.parametrize("written", ["1", "cm1", "CM 1"])
+def test_a_number_may_be_written_loosely_and_the_receipt_says_so(tmp_path, written):
+    memo = only_memo(with_extras(tmp_path, f"memo,reason\n{written},return\n"))
+    assert memo.lines[0].reason == "return" and "taken for this memo" in memo.assumptions[-1]
+
+
+def test_digits_that_end_two_memos_numbers_are_neithers(tmp_path):
+    queue = with_extras(tmp_path, "memo,reason\n1,return\n", [BARE, BARE | {"memo": "RM-1"}])
+    assert [entry.memo.lines[0].reason for entry in queue.entries] == [None, None]
+
+
 def test_extras_can_name_the_invoice(tmp_path):
     credits = [{"invoice": "", "invoice_line": ABSENT}]
     memo = only_memo(with_extras(tmp_path, "memo,invoice\nCM-1,INV-1\n", credits))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 
-from creditqc.importers.tables.grid import Cell, GridRow, numbers_in, quoted
+from creditqc.importers.tables.grid import Cell, Fault, GridRow, numbers_in, quoted
 from creditqc.importers.tables.spec import NUMBERS, Holds, Shape, TableSpec
 from creditqc.importers.values.words import is_nothing
 
@@ -35,10 +35,15 @@ def is_total(row: GridRow, places: dict[str, int], spec: TableSpec, last: bool) 
         return False
     allowed = NUMBERS | {Holds.CURRENCY} | ({Holds.LINE} if label else set())
     holds = spec.shape.columns
-    return any(map(numbers_in, row.cells)) and all(
+    return any(numbers_in(cell) or _is_formula(cell) for cell in row.cells) and all(
         holds[name] in allowed or row.cells[at] is label or is_nothing(str(row.cells[at]))
         for name, at in places.items()
     )
+
+
+def _is_formula(cell: Cell) -> bool:
+    """One with no saved result, so that there is nothing to compare."""
+    return isinstance(cell, Fault) and cell.shown.startswith("=")
 
 
 def gaps(

@@ -61,7 +61,7 @@ def orders_for(texts: Iterable[str]) -> tuple[str, ...]:
 def _with_month_name(text: str, order: str) -> date:
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de)\b", "", text)
     names, numbers = re.findall(r"[^\W\d]+", text), re.findall(r"\d+", text)
-    month = _months().get(names[0]) if len(names) == 1 and len(numbers) == 2 else None
+    month = month_numbers().get(names[0]) if len(names) == 1 and len(numbers) == 2 else None
     if month is None:
         raise ValueError("is not a date")
     year_leads = len(numbers[0]) == 4 or (order == "year-first" and len(numbers[1]) < 4)
@@ -70,7 +70,8 @@ def _with_month_name(text: str, order: str) -> date:
 
 
 @cache
-def _months() -> dict[str, int]:
+def month_numbers() -> dict[str, int]:
+    """By name and abbreviation, in lower case."""
     from babel.dates import get_month_names
 
     return {
