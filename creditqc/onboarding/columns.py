@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from decimal import Decimal
 
 from creditqc.importers.tables.grid import numbers_in
 from creditqc.importers.tables.spec import NUMBERS, Holds, TableSpec
 from creditqc.importers.values import words
 from creditqc.importers.values.dates import read_date
-from creditqc.onboarding.survey import Cells
 from creditqc.onboarding.tables import FoundTable
-from creditqc.onboarding.vocabulary import is_of_lines, likeness
+from creditqc.onboarding.vocabulary import is_of_lines, likeness, translation
 
 BY_HEADER, BY_VALUES = "from its header", "from its values"
 
@@ -38,16 +36,16 @@ def _is_date(text: str) -> bool:
     return reads("day-first") or reads("month-first")
 
 
-def _is_number(text: str) -> bool:
+def is_number(text: str) -> bool:
     return bool(numbers_in(text))
 
 
 _FITS: dict[Holds, Callable[[str], object]] = {
-    **dict.fromkeys(NUMBERS, _is_number),
+    **dict.fromkeys(NUMBERS, is_number),
     Holds.DATE: _is_date,
     Holds.TIER: words.read_tier,
     Holds.VOID: lambda text: len(text) <= 6,
-    Holds.CURRENCY: lambda text: not _is_number(text),
+    Holds.CURRENCY: lambda text: not is_number(text),
 }
 
 
@@ -97,7 +95,7 @@ class Columns:
     def _could_be(self, name: str, header: str, our_name: bool) -> bool:
         holds, values = self.table.shape.columns[name], self.sheet.values[header]
         if not values:
-            return our_name or name in ("invoice", "approved_by", "evidence")
+            return our_name or name in ("invoice", "approved_by", "evidence", "currency")
         if holds in _FITS and not self.sheet.mostly(header, _FITS[holds]):
             return False
         if name in _OF_HEADING and not our_name:
@@ -139,34 +137,21 @@ class Columns:
         dated = (h for h in self.free if sheet.mostly(h, lambda v: not v.isdigit() and _is_date(v)))
         self.take(day, (h for h in dated if not re.search("due|ship|modif|updat", h.lower())))
         self.take("line", (h for h in self.free if self._counts_from_one(h)))
+        if self.table.name == "credits":
+            self.take("reason", filter(self.holds_reasons, self.free))
 
-    def fill_figures(self) -> None:
-        """Only where a figure that is required has no header that says so."""
-        price = "net" if self.table.name == "credits" else "unit_price"
-        if price in self.guesses or "net" in self.guesses:
-            return
-        figures = [h for h in self.free if self.sheet.mostly(h, _is_number)]
-        whole = [
-            h
-            for h in figures
-            if self.sheet.mostly(h, lambda v: bool(re.fullmatch(r"-?\d{1,6}", v)))
-        ]
-        self.take(price, [h for h in figures if h not in whole] or figures[-1:])
-        self.take("quantity", (h for h in reversed(whole) if h in self.free))
-        if price == "unit_price":
-            self.take("net", (h for h in figures if h in self.free and self._is_the_product(h)))
+    def holds_reasons(self, header: str) -> bool:
+        """A few short codes, most of which speak of some reason, and not all of the same one."""
+        if header in self.sheet.status_headers:  # whose "Return" and "Cancelled" are no reasons
+            return False
+        codes = {words.slug(value) for value in self.sheet.values[header]}
+        meant = [translation("reason", code) for code in codes if code.count("-") < 4]
+        known = [reason for reason in meant if reason]
+        return len(codes) <= _MOST_REASONS and 2 * len(known) > len(codes) and len(set(known)) > 1
 
     def fill_void(self) -> None:
         if self.sheet.status_headers and "void" not in self.guesses:
             self.guesses["void"] = ColumnGuess(self.sheet.status_headers[0], BY_HEADER, _VOID)
-
-    def _is_the_product(self, header: str) -> bool:
-        def number(row: Cells, name: str | None) -> Decimal:
-            return next(iter(numbers_in(row.get(name or "", ""))), Decimal(0))
-
-        rows, factors = self.sheet.rows[:200], (self.header("quantity"), self.header("unit_price"))
-        same = sum(number(r, factors[0]) * number(r, factors[1]) == number(r, header) for r in rows)
-        return 2 * same > len(rows)
 
     def _counts_from_one(self, header: str) -> bool:
         firsts = [rows[0][header] for rows in self._documents]

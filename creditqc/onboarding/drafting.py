@@ -9,7 +9,7 @@ from creditqc.app.check import check_queue
 from creditqc.domain.memo import Memo, Queue
 from creditqc.errors import SetupError
 from creditqc.importers.discover import read_files
-from creditqc.importers.file_sorter import sort_files
+from creditqc.importers.file_sorter import SortedFiles, sort_files
 from creditqc.importers.importer import ImportSettings
 from creditqc.importers.ledger.importer import LEDGERS
 from creditqc.importers.mapping import Mapping, load_mapping
@@ -20,17 +20,19 @@ from creditqc.importers.tables.grid import UnreadableTableError
 from creditqc.importers.unrecognised import shipped_mapping_for
 from creditqc.importers.values.words import slug
 from creditqc.onboarding import translations
+from creditqc.onboarding.currency import home_currency
 from creditqc.onboarding.links import guess_columns
+from creditqc.onboarding.logs import find_log
 from creditqc.onboarding.mapping_draft import MappingDraft
 from creditqc.onboarding.policy_draft import draft_policy
 from creditqc.onboarding.readiness import RuleReadiness, readiness
-from creditqc.onboarding.survey import Sheet, survey
+from creditqc.onboarding.reason_forms import ADDED_REASONS
+from creditqc.onboarding.survey import OUR_TABLES, Sheet, survey
 from creditqc.onboarding.tables import find_tables
 from creditqc.policy.load import load_policy, parse_policy
 from creditqc.readers.registry import reader_named
 
 _CODE = re.compile(r"\w+(?:-\w+){0,3}")  # anything longer is a remark
-_OUR_TABLES = ("evidence", "extras")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,27 +62,14 @@ class _RecordingSettings(ImportSettings):
 def draft(folder: Path) -> Drafts:
     """Raises SetupError if no memo can be found there."""
     default = load_policy()
-    files, has_others = _spreadsheets(folder)
-    shipped = _shipped_with_joins(files)
+    reasons = [*default.reasons, *ADDED_REASONS]
+    found = sort_files([folder], ImportSettings(Mapping()))
+    shipped = _shipped_with_joins(_spreadsheets(found))
     mapping = MappingDraft()
     if shipped:
-        queue = read_files([folder], ImportSettings(load_mapping(shipped), default.reasons))
+        queue = read_files([folder], ImportSettings(load_mapping(shipped), reasons))
     else:
-        sheets = [
-            s for f in files for s in survey(f) if slug(Path(s.names[0]).stem) not in _OUR_TABLES
-        ]
-        if tables := find_tables(sheets):
-            mapping.tables = guess_columns(*tables)
-            mapping.words["currency"] = dict(translations.odd_currencies(mapping))
-        elif sheets and not has_others:
-            raise SetupError(
-                f"{folder}: the credits cannot be told from the invoices. Export both, in files "
-                "with those words in their names, or write a mapping as docs/mappings.md shows."
-            )
-        queue, codes = _read(folder, mapping, sheets, default.reasons)
-        mapping.words["status"] = dict(translations.statuses(_memos(queue)))
-        mapping.words["reason"] = dict(translations.reasons(_memos(queue), codes, default.reasons))
-        queue, _ = _read(folder, mapping, sheets, default.reasons)
+        queue = _draft_mapping(mapping, folder, found, reasons)
 
     memos, terms = _memos(queue), default.on(None)
     errors = [entry.error for entry in queue.entries if entry.error]
@@ -97,14 +86,39 @@ def draft(folder: Path) -> Drafts:
     )
 
 
-def _spreadsheets(folder: Path) -> tuple[list[Path], bool]:
-    """Those that may need a mapping, and whether there is other input, which needs none."""
-    found = sort_files([folder], ImportSettings(Mapping()))
+def _draft_mapping(
+    mapping: MappingDraft, folder: Path, found: SortedFiles, reasons: Collection[str]
+) -> Queue:
+    """Fills the mapping in, reading the export again as it learns more. Gives the last reading."""
+    surveyed = (sheet for path in _spreadsheets(found) for sheet in survey(path))
+    sheets = [sheet for sheet in surveyed if slug(Path(sheet.names[0]).stem) not in OUR_TABLES]
+    has_other_input = bool(found.claimed.keys() - {LEDGERS})
+    if (LEDGERS in found.claimed or not has_other_input) and (tables := find_tables(sheets)):
+        mapping.tables = guess_columns(*tables)
+        mapping.words["currency"] = dict(translations.odd_currencies(mapping))
+    elif sheets and not has_other_input:
+        raise SetupError(
+            f"{folder}: the credits cannot be told from the invoices. Export both, in files "
+            "with those words in their names, or write a mapping as docs/mappings.md shows."
+        )
+    queue, codes = _read(folder, mapping, sheets, reasons)
+    taken = {name for columns in mapping.tables for name in columns.sheet.names}
+    if log := find_log([sheet for sheet in sheets if sheet.names[0] not in taken], _memos(queue)):
+        mapping.tables += (log,)
+        queue, codes = _read(folder, mapping, sheets, reasons)
+    memos = _memos(queue)
+    mapping.currency = home_currency(queue, sheets)
+    mapping.words["status"] = dict(translations.statuses(memos))
+    mapping.words["reason"] = dict(translations.reasons(memos, codes, reasons))
+    return _read(folder, mapping, sheets, reasons)[0]
+
+
+def _spreadsheets(found: SortedFiles) -> list[Path]:
+    """Those that may need a mapping: not the ones that a billing system's importer knows."""
     known = {
-        f for importer, files in found.claimed.items() if importer is not LEDGERS for f in files
+        f for importer, claimed in found.claimed.items() if importer is not LEDGERS for f in claimed
     }
-    paths = [f.path for f in found.files if f not in known and is_table_file(f.path)]
-    return ([] if known and LEDGERS not in found.claimed else paths), bool(known)
+    return [file.path for file in found.files if file not in known and is_table_file(file.path)]
 
 
 def _shipped_with_joins(files: list[Path]) -> str | None:

@@ -2,25 +2,44 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 
 from creditqc.onboarding.columns import BY_VALUES, ColumnGuess, Columns
+from creditqc.onboarding.figures import guess_figures
 from creditqc.onboarding.survey import Cells
 from creditqc.onboarding.tables import FoundTable
+from creditqc.onboarding.vocabulary import likeness
+
+_BETWEEN_WORDS = re.compile(r"[\s,;#:()]+")
 
 
 def guess_columns(credits: FoundTable, invoices: FoundTable) -> tuple[Columns, Columns]:
     """The surest guesses come first, since each takes a column from those that are left."""
-    credited, billed = Columns(credits), Columns(invoices)
+    credited, billed = Columns(credits), Columns(_keyed_as_credited(invoices, credits))
     _guess_link(credited, billed)
     for columns in (credited, billed):
         columns.fill_from_values()
     _guess_customer(credited, billed)
     _guess_invoice_line(credited, billed)
     for columns in (credited, billed):
-        columns.fill_figures()
+        guess_figures(columns)
     credited.fill_void()
     return credited, billed
+
+
+def _keyed_as_credited(invoices: FoundTable, credits: FoundTable) -> FoundTable:
+    """Sage numbers every transaction, but a credit gives its invoice's reference."""
+    cells = (value for values in credits.sheet.values.values() for value in values)
+    named = {part for value in cells for part in (value, *_BETWEEN_WORDS.split(value))}
+    sheet = invoices.sheet
+    ids = [h for h in sheet.headers if likeness(h, "invoice", "invoices") is not None]
+    hits = {
+        header: len(named.intersection(sheet.values[header])) for header in [invoices.key, *ids]
+    }
+    return (
+        invoices if hits[invoices.key] else replace(invoices, key=max(hits, key=hits.__getitem__))
+    )
 
 
 def _guess_link(credited: Columns, billed: Columns) -> None:
@@ -29,9 +48,7 @@ def _guess_link(credited: Columns, billed: Columns) -> None:
 
     def leads(header: str) -> list[str]:
         """What stands before the id, for each value that has one."""
-        tokens = (
-            (value, re.split(r"[\s,;#:()]+", value)) for value in credited.sheet.values[header]
-        )
+        tokens = ((value, _BETWEEN_WORDS.split(value)) for value in credited.sheet.values[header])
         found = ((v, next((t for t in [v, *parts] if t in ids), None)) for v, parts in tokens)
         return [value.partition(name)[0] for value, name in found if name]
 
@@ -55,14 +72,20 @@ def _guess_customer(credited: Columns, billed: Columns) -> None:
     pairs = _linked_rows(credited, billed)[:200]
 
     def candidates(columns: Columns) -> list[str]:
-        header = columns.header("customer")
-        return [header] if header else [h for h in columns.free if len(columns.sheet.values[h]) > 1]
+        """The one guessed, and others with a customer's header, or failing those any."""
+        if guessed := columns.header("customer"):
+            others = (h for h in columns.free if likeness(h, "customer", "credits") is not None)
+            return [guessed, *others]
+        return [header for header in columns.free if len(columns.sheet.values[header]) > 1]
 
     for ours, theirs in product(candidates(credited), candidates(billed)):
         same = sum(credit[ours] == rows[0][theirs] != "" for credit, rows in pairs)
-        if same > 0.9 * len(pairs) and billed.is_of_heading(theirs):
-            credited.take("customer", [ours])
-            billed.take("customer", [theirs])
+        if same > 0.9 * len(pairs) and (
+            billed.is_of_heading(theirs) or "customer" in billed.guesses
+        ):
+            for columns, header in ((credited, ours), (billed, theirs)):
+                if columns.header("customer") != header:
+                    columns.guesses["customer"] = ColumnGuess(header, BY_VALUES)
             return
 
 

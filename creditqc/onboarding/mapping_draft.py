@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
 from creditqc.importers.tables.spec import TableSpec
+from creditqc.importers.values.dates import month_numbers
 from creditqc.importers.values.words import heading
 from creditqc.onboarding.columns import ColumnGuess, Columns
 
@@ -18,7 +20,7 @@ confirmed = false
 """
 _ABOUT_WORDS = {
     "status": 'Yours = "open", "part-paid", "paid" or "cancelled".',
-    "reason": 'Yours = one of the policy\'s reasons, or "" if it does not say which.',
+    "reason": 'Yours = a reason that policy.toml has, or "" if it does not say which.',
     "currency": 'Yours = a code such as "USD".',
 }
 
@@ -33,6 +35,7 @@ class Translation:
 @dataclass(slots=True)
 class MappingDraft:
     tables: tuple[Columns, ...] = ()
+    currency: Translation | None = None  # for the rows that name none
     formats: dict[str, str] = field(default_factory=dict)  # guessed, for the whole ledger
     words: dict[str, dict[str, Translation]] = field(default_factory=dict)
 
@@ -51,8 +54,12 @@ class MappingDraft:
     def _lines(self) -> Iterator[str]:
         for key, value in self.formats.items():
             yield f"{key} = {_value(value)}  # guess: the values can be read in more than one way"
+        if self.currency:
+            entry = f"currency = {_value(self.currency.ours)}  # {self.currency.note}"
+            yield entry if self.currency.applies else f"# {entry}"
         for columns in self.tables:
-            yield from _table(columns)
+            others = {name for other in self.tables for name in other.sheet.names}
+            yield from _table(columns, others - set(columns.sheet.names))
         for kind, words in self.words.items():
             if words:
                 yield from ("", f"# {_ABOUT_WORDS[kind]}", f"[words.{kind}]")
@@ -61,13 +68,10 @@ class MappingDraft:
                 yield entry if word.applies else f"# {entry}"
 
 
-def _table(columns: Columns) -> Iterator[str]:
+def _table(columns: Columns, other_files: set[str]) -> Iterator[str]:
     table, guesses, shape = columns.table, columns.guesses, columns.table.shape
     yield from ("", f"[{table.name}]")
-    files = [
-        _any_month(name) if table.where or table.unless else _exactly(name)
-        for name in table.sheet.names
-    ]
+    files = [_any_month(name, other_files) for name in table.sheet.names]
     if [name.casefold().partition(".")[0] for name in table.sheet.names] != [table.name]:
         yield f"file = {_value(list(dict.fromkeys(files)))}  # guess"
     for key, test in (("where", table.where), ("unless", table.unless)):
@@ -89,6 +93,8 @@ def _table(columns: Columns) -> Iterator[str]:
             yield f"{name} = []  # guess: {_value(mistaken[0])} holds something else"
     if table.name == "credits" and "invoice" not in guesses and "invoice" not in free:
         yield "invoice = []  # No column names the invoice. extras.csv can."
+    if own := [guess.header for guess in guesses.values() if not guess.grounds]:
+        yield f"# Read as they are headed: {', '.join(map(_value, own))}"
     if unread := [header for header in columns.free if header not in table.unless]:
         yield f"# Not read: {', '.join(map(_value, unread))}"
 
@@ -101,12 +107,17 @@ def _column(guess: ColumnGuess) -> str:
     return f"{{ header = {_value(guess.header)}, pattern = {pattern} }}"
 
 
-def _exactly(name: str) -> str:
-    return re.sub(r"[\[*?]", r"[\g<0>]", name)
-
-
-def _any_month(name: str) -> str:
-    return re.sub(r"\d+", "*", _exactly(name))
+def _any_month(name: str, other_files: set[str]) -> str:
+    """A pattern that next month's file will fit too, unless another table's would as well."""
+    exactly = re.sub(r"[\[*?]", r"[\g<0>]", name)
+    pattern = re.sub(
+        r"\d+|[^\W\d_]+",
+        lambda word: "*" if word[0].isdigit() or word[0].casefold() in month_numbers() else word[0],
+        exactly,
+    )
+    pattern = re.sub(r"\*(?:[ _-]*\*)+", "*", pattern)
+    is_too_wide = any(fnmatchcase(other.casefold(), pattern.casefold()) for other in other_files)
+    return exactly if is_too_wide or not re.search(r"[^\W\d_]", pattern.split(".")[0]) else pattern
 
 
 def _value(value: str | list[str]) -> str:

@@ -1,46 +1,59 @@
 """The text of a first policy, from what the export shows, with each guess marked."""
 
+import json
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 
 from creditqc.domain.memo import Invoice, Memo
-from creditqc.domain.money import Rounding, to_money
+from creditqc.domain.money import Rounding, show, to_money
 from creditqc.importers.pricing import billed_net, priced
+from creditqc.onboarding.reason_forms import reason_forms
 from creditqc.policy.terms import Terms
+from creditqc.policy.words import count
 
 _OPENING = """\
-# Drafted by `creditqc init`. It needs only the keys that differ from the default policy, which
-# `creditqc policy` prints with each key explained.
-
+# Your credit policy, drafted by `creditqc init`. Go through it beside your company's own:
+#   - correct each line that is marked `guess`;
+#   - to use a line that starts with #, take the # off and put in your figure.
+# `creditqc policy` prints the default, with every key explained.
 id = "OUR-POLICY"
 
-# Check each line that is marked `guess`, then set this to true. Until then no memo is clear.
-confirmed = false
-"""
-_DAYS_FOR_GOODS = 90
-# The others are about a subscription's period, or may come at any time.
-_REASONS_FOR_GOODS = (
-    *("billing-error", "return", "damaged-goods", "price-correction"),
-    *("goodwill", "tax-adjustment"),
+# Set this to true when you are through. Until then no memo is clear.
+confirmed = false"""
+_CENTS = """\
+# If sound lines are held for a cent, as when tax is rounded on the whole document:
+# tolerance = 1
+# round_each_unit = true  # if you round the credit for one unit, and then multiply"""
+_TIME_LIMIT = """\
+# within_days = 90  # fill in, if a memo must be dated within so many days of its invoice
+# within_service_period = true  # if it may also come at any time in the period that was billed"""
+_GOODS = """\
+# Goods have no service period. What a credit is for must happen within so many days of the invoice.
+goods_days = 90  # guess"""
+_CEILINGS_ON = (
+    'ceilings_on = "memo"  # guess: approval limits are on a memo\'s total, not each "line"'
 )
 
 
 def draft_policy(memos: Sequence[Memo], default: Terms, unchecked: Collection[str] = ()) -> str:
     """`unchecked` are the rules that the export gives no way to check."""
     invoices = list({invoice.id: invoice for memo in memos for invoice in memo.invoices}.values())
+    currencies = Counter(memo.currency for memo in memos if memo.currency)
+    by_use = [code for code, _ in currencies.most_common()] or ["USD"]
+    has_goods = any(line.period is None for invoice in invoices for line in invoice.lines)
     blocks = [
-        _OPENING.rstrip(),
-        _rounding(invoices),
-        "# If sound lines are held for a cent, as when tax is rounded on the whole document:\n"
-        "# tolerance = 1",
+        _OPENING,
+        f"{_rounding(invoices)}\n{_CENTS}",
         _creditable(invoices, default),
+        _TIME_LIMIT,
+        _GOODS if has_goods else "",
         _unapproved(memos),
+        _CEILINGS_ON,
         _out_of_scope(unchecked),
-        "# The contract's rates, which returns, service credits and goodwill need.\n# [schedule]\n"
-        '# restocking_pct = "0"\n# service_credit_pct = "25"\n'
-        f'# goodwill_cap = {{ {next((m.currency for m in memos if m.currency), "USD")} = "2500" }}',
-        *_ceilings(memos, default),
-        *_goods(invoices, default),
+        *(_ceilings(currency, default) for currency in by_use),
+        *_approvers(memos),
+        *reason_forms(memos, default, by_use[0]),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -80,15 +93,17 @@ def _creditable(invoices: list[Invoice], default: Terms) -> str:
     if "paid" in statuses:
         listed = ", ".join(f'"{status}"' for status in (*default.creditable, "paid"))
         return f"creditable = [{listed}]  # guess: some of the credits are on paid invoices"
+    if statuses == {None}:
+        return 'creditable = "any"  # guess: the export gives no status, and has no void invoices'
     if None in statuses:
         return '# The export has invoices with no status. To credit any:\n# creditable = "any"'
     return ""
 
 
 def _unapproved(memos: Sequence[Memo]) -> str:
-    if all(memo.approval.by or memo.approval.tier for memo in memos):
-        return ""
-    return 'unapproved = "route"  # guess: a memo with no approver is awaiting one, and is not held'
+    if 2 * sum(not (memo.approval.by or memo.approval.tier) for memo in memos) > len(memos):
+        return 'unapproved = "route"  # guess: a memo with no approver awaits one, and is not held'
+    return 'unapproved = "hold"  # or "route", if a memo with no approver is only awaiting one'
 
 
 def _out_of_scope(unchecked: Collection[str]) -> str:
@@ -101,24 +116,28 @@ def _out_of_scope(unchecked: Collection[str]) -> str:
     )
 
 
-def _ceilings(memos: Sequence[Memo], default: Terms) -> Iterator[str]:
-    for currency in sorted(
-        {memo.currency for memo in memos if memo.currency} - {*default.ceilings}
-    ):
-        tiers = (
-            f'{tier} = "{most:.0f}"  # guess: the default\'s figure in dollars, not converted'
-            for tier, most in default.ceilings["USD"].items()
-        )
-        about = "# The largest gross that each tier may approve on one line."
-        yield "\n".join([about, f"[ceilings.{currency}]", *tiers])
-
-
-def _goods(invoices: list[Invoice], default: Terms) -> Iterator[str]:
-    if not invoices or any(line.period for invoice in invoices for line in invoice.lines):
-        return
-    yield (
-        "# The invoices have no service period, as goods do not. The closing day, such as the\n"
-        "# day of a return, must then be within so many days of the invoice."
+def _ceilings(currency: str, default: Terms) -> str:
+    tiers = (f'{tier} = "{most:.0f}"  # guess' for tier, most in default.ceilings["USD"].items())
+    about = (
+        "# The most that each tier may approve, with tax. The tier after the last has no limit.\n"
+        "# For more tiers, add tier-3 and so on."
     )
-    for reason in filter(default.reasons.__contains__, _REASONS_FOR_GOODS):
-        yield f"[reasons.{reason}]\nperiod = {_DAYS_FOR_GOODS}  # guess"
+    return "\n".join([about, f"[ceilings.{currency}]", *tiers])
+
+
+def _approvers(memos: Sequence[Memo]) -> Iterator[str]:
+    """All start in the lowest tier: what someone has approved is no proof of what they may."""
+    approved = defaultdict(list)
+    for memo in memos:
+        if memo.approval.by and not memo.approval.tier:
+            approved[memo.approval.by].append(memo)
+    if approved:
+        yield (
+            "# Who approved your memos. Give each their tier, and delete any who may not approve.\n"
+            "# One person who is written in two ways needs both. Add any who are missing."
+        )
+    for name, theirs in sorted(approved.items(), key=lambda pair: -len(pair[1])):
+        largest = max(theirs, key=lambda memo: memo.gross)
+        seen = f"{count(len(theirs), 'memo')}, the largest {show(largest.gross, largest.currency)}"
+        quoted = json.dumps(name, ensure_ascii=False)
+        yield f'[[approvers]]\nname = {quoted}  # {seen}\ntier = "tier-1"  # guess'

@@ -15,7 +15,7 @@ _REMEDIES = {
     "goods_days": "For goods, set goods_days in the policy. Otherwise export the service period.",
     "a known currency": NAME_THE_CURRENCY,
     "invoice's status": 'Export the invoices\' status, or set creditable = "any" in the policy.',
-    "attachment|evidence": "Put the evidence in attachments/, named with its memo's number first.",
+    "attachment": "Put the evidence in attachments/, with its memo's number in its name.",
     "restocking": "Set restocking_pct under [schedule] in the policy.",
     "service-credit": "Set service_credit_pct under [schedule] in the policy.",
     "goodwill cap": "Set goodwill_cap under [schedule] in the policy.",
@@ -23,8 +23,7 @@ _REMEDIES = {
     "ceilings": "Give that currency its [ceilings] in the policy.",
     "approver's tier": "List the [[approvers]] in the policy, or give approver_tier in extras.csv.",
     "reason": "Give reason in extras.csv, or translate the export's own in the mapping.",
-    "period end": "Give period_end in extras.csv, or attach evidence that gives the day.",
-    "agreed price": "Give agreed_price in extras.csv, or attach evidence that gives it.",
+    "period end|agreed price|evidence states": "`creditqc check` looks for it in the attachments.",
     "one invoice line": "Give invoice_line or sku in extras.csv.",
     "an invoice": "Export the invoices that the credits name, in the same currency.",
 }

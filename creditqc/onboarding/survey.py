@@ -1,8 +1,9 @@
 """A table whose headers are not known, as columns of text."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from creditqc.onboarding.vocabulary import is_of_lines, plain_words
 
 Cells = dict[str, str]  # one row, by header
 
+_STATUS = re.compile("(?:(?:credit note|credit memo|memo|invoice|document|doc) )?(?:status|state)")
+OUR_TABLES = ("evidence", "extras")  # which need no guessing
 _SAMPLE = 300  # distinct values are enough to tell what a column holds
 
 
@@ -36,7 +39,7 @@ class Sheet:
 
     @property
     def status_headers(self) -> list[str]:
-        return [header for header in self.headers if plain_words(header) in ("status", "state")]
+        return [header for header in self.headers if _STATUS.fullmatch(plain_words(header))]
 
     def mostly(self, header: str, read: Callable[[str], object]) -> bool:
         """Whether the column holds anything, and `read` accepts nearly all of it."""
@@ -66,14 +69,18 @@ class Sheet:
         return list(groups.values())
 
 
-def survey(path: Path) -> Iterator[Sheet]:
+def survey(path: Path) -> list[Sheet]:
     """Each table in the file. One that cannot be read gives none: `check` says why."""
     known = Mapping().known
     try:
-        for name in first_rows(path, known):
-            yield from _sheet(name or path.name, all_rows(path, name, known))
+        grids = {name: all_rows(path, name, known) for name in first_rows(path, known)}
     except UnreadableTableError:
-        return
+        return []
+    sheets = [sheet for name, grid in grids.items() for sheet in _sheet(name or path.name, grid)]
+    # A report's one table is known by its file: its sheet is called Sheet1, as every other's is.
+    tables = [sheet for sheet in sheets if len(sheet.headers) > 2]
+    is_report = len(tables) == 1 and tables[0].names[0].casefold() not in OUR_TABLES
+    return [replace(tables[0], names=(path.name,))] if is_report else sheets
 
 
 def _sheet(name: str, grid: list[GridRow]) -> Iterator[Sheet]:
@@ -88,7 +95,11 @@ def _sheet(name: str, grid: list[GridRow]) -> Iterator[Sheet]:
     rows = []
     for row in grid:
         cells = ["" if is_nothing(str(cell)) else str(cell) for cell in row.cells]
-        is_record = any(cells[1:]) and not has_label(cells[0]) and row.cells != header.cells
+        is_record = (
+            any(cells[1:])
+            and not has_label(next(filter(None, cells), ""))
+            and row.cells != header.cells
+        )
         if row.number > header.number and is_record:
             rows.append(
                 {title: cells[at] if at < len(cells) else "" for title, at in places.items()}

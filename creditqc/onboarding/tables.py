@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 
-from creditqc.importers.mapping.shapes import CREDITS, INVOICES
+from creditqc.importers.mapping.shapes import CREDITS, EXTRAS, INVOICES
 from creditqc.importers.tables.spec import Shape
 from creditqc.importers.values.words import slug
 from creditqc.onboarding.survey import Sheet
 from creditqc.onboarding.vocabulary import is_of_lines, kind_of, likeness, plain_words
 
-_SHAPES = {"credits": CREDITS, "invoices": INVOICES}
-_TABLES = tuple(_SHAPES)
+_SHAPES = {"credits": CREDITS, "invoices": INVOICES, "extras": EXTRAS}
+_TABLES = ("credits", "invoices")
 
 _MOST_TYPES = 20
+_LOG = re.compile(r"approv|sign ?off|authoris|authoriz|\blog\b")
 _YES, _NO = {"1", "yes", "true", "t", "y"}, {"0", "no", "false", "f", "n"}
 _CREDIT_PREFIX = re.compile(r"(?:c|cn|cm|cr|rinv|.*ret.*|.*credit.*)\W*", re.IGNORECASE)
 
@@ -39,6 +40,7 @@ class FoundTable:
 
 def find_tables(sheets: Sequence[Sheet]) -> list[FoundTable]:
     """The credits and the invoices, or nothing if they cannot be told."""
+    sheets = [sheet for sheet in sheets if not _LOG.search(plain_words(sheet.names[0]))] or sheets
     for sheet in _merged(sheets):
         if found := _split_by_type(sheet, alone=len(sheets) == 1):
             return found

@@ -1,5 +1,6 @@
 """The export's own words for currencies, statuses and reasons, each with a guess at ours."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
@@ -43,7 +44,22 @@ def reasons(
         seen = f"on {count(coded[code], 'line')}" if code in coded else "in the export"
         if ours:
             yield code, Translation(ours, seen, applies=False)
-        elif (guess := translation("reason", code)) in known:
-            yield code, Translation(guess or "", f"guess; {seen}")
+        elif re.search("[/+&,]", code):
+            yield code, Translation("", f"{seen}; if it is two reasons, give each line its own")
+        elif guess := translation("reason", code):
+            yield code, Translation(guess, f"guess; {seen}")
+        elif guess := _by_descriptions(code, memos):
+            yield code, Translation(guess, f"guess from its lines' descriptions; {seen}")
         else:
             yield code, Translation("", f"{seen}; translate it")
+
+
+def _by_descriptions(code: str, memos: list[Memo]) -> str | None:
+    """The reason that most of the code's lines speak of."""
+    votes = Counter(
+        translation("reason", slug(f"{line.item} {memo.notes}"))
+        for memo in memos
+        for line in memo.lines
+        if line.reason == code
+    )
+    return next((reason for reason, n in votes.items() if reason and 2 * n > votes.total()), None)

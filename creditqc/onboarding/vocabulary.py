@@ -8,6 +8,7 @@ from typing import Any
 
 # Odoo and ERPNext say in a header that the column belongs to a document's lines.
 _OF_LINES = re.compile(r"^(?:invoice|order|move)[ _]lines?(?:_ids)?/|\(items\)$", re.IGNORECASE)
+_CURRENCY_MARK = re.compile(r" (?:in )?(?:usd|eur|gbp|cad|aud|nzd|chf|sek|nok|dkk|inr|zar|fcy)$")
 
 
 @cache
@@ -27,8 +28,10 @@ def is_of_lines(header: str) -> bool:
 def likeness(header: str, column: str, table: str) -> int | None:
     """0 for the header that is likeliest to be our column, and None for one that is not like it."""
     headers = _vocabulary()["headers"]
-    wordings = (headers[table] | headers["both"]).get(column, [])
-    words = plain_words(_OF_LINES.sub("", header))
+    wordings = (headers["invoices" if table == "invoices" else "credits"] | headers["both"]).get(
+        column, []
+    )
+    words = _CURRENCY_MARK.sub("", plain_words(_OF_LINES.sub("", header)))
     if is_of_lines(header) and (column, words) in (("line", "id"), ("item", "name")):
         return 0
     return next((rank for rank, w in enumerate(wordings) if re.fullmatch(w, words)), None)

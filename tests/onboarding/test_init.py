@@ -59,10 +59,10 @@ def test_no_memo_is_clear_until_both_drafts_are_confirmed():
     )
 
 
-def test_the_advice_is_for_the_fact_that_is_lacking():
-    advice = {rule.id: rule.remedy for rule in draft(EXAMPLE / "ledger").rules}
-    assert advice["C-6"] == advice["C-7"] == "Set restocking_pct under [schedule] in the policy."
-    assert "[[approvers]]" in advice["C-8"]
+def test_the_advice_is_for_the_fact_that_is_lacking(tmp_path):
+    drafts = draft(save_csv(tmp_path, tables([{"reason": "goodwill"}])))
+    advice = {rule.id: rule.remedy for rule in drafts.rules}
+    assert advice["C-6"] == "Set goodwill_cap under [schedule] in the policy."
 
 
 def test_memos_with_no_currency_are_counted(tmp_path):
@@ -89,7 +89,7 @@ def test_the_policy_starts_from_what_the_export_shows(tmp_path, tax, rounding):
         f'rounding = "{rounding}"',
         "creditable =",
         'unapproved = "route"',
-        "period = 90",
+        "goods_days = 90",
     ):
         assert any(line.startswith(start) and "# guess" in line for line in active)
     assert "[ceilings.EUR]" in active and not any("out_of_scope" in line for line in active)

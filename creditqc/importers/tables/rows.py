@@ -72,13 +72,18 @@ def fill_down(
         for at in {*places.values(), *tested} - of_lines
         if all(row.cells[at] == "" for row in following)
     ]
+    of_its_own = set(places.values()) - set(of_heading)
     filled: list[GridRow] = []
+    is_bare_heading = False  # the row above has no line in it, as a report's group heading has not
     for row, follows in zip(body, goes_on, strict=True):
         if follows and filled:
             if not row.problem and all(row.cells[at] == "" for at in places.values()):
                 continue  # it goes on with a list that is not read, such as the taxes
             for at in of_heading:
                 row.cells[at] = filled[-1].cells[at]
+            if is_bare_heading:
+                filled.pop()
+        is_bare_heading = not (follows or row.problem or any(row.cells[at] for at in of_its_own))
         filled.append(row)
     return filled
 

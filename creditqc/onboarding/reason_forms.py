@@ -1,0 +1,101 @@
+"""The part of a first policy that says what each reason needs, and what it allows."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from creditqc.domain.memo import CreditLine, Memo
+from creditqc.importers.pricing import billed_net
+from creditqc.policy.terms import Terms
+from creditqc.policy.words import count
+
+# Reasons that companies often have, and the default policy has not.
+ADDED_REASONS = {
+    "faulty": (
+        'evidence = ["return", "damaged-goods"]  # guess: goods confirmed faulty, sent back or not',
+        'net = "units"  # guess: the price billed, for each unit',
+    ),
+    "downgrade": (
+        'evidence = ["cancellation", "price-correction"]  # guess: a change of plan, confirmed',
+        'net = "stated"  # guess: the amount in the evidence; with none, a person works it out',
+    ),
+}
+_ABOUT = """\
+# The reasons that your credits have. Each can also take these, or a cap = { EUR = "250.00" }:
+#   tier = "tier-2"      the least tier that may approve it
+#   within_days = 365    a time limit of its own, or "any"
+# For a new one, copy a block, and translate your code to its name in mapping.toml."""
+_ALLOWS = {
+    "billing-error": "the price billed, for each unit that was billed in error or never supplied",
+    "return": "the price billed for each unit that came back, less restocking_pct",
+    "damaged-goods": "the price billed, for each unit that was damaged",
+    "price-correction": "the price billed less the price agreed, for each unit",
+    "service-credit": "a share of the fee, which is service_credit_pct",
+    "cancellation": "the fee for the days after the last day of service",
+    "goodwill": "the amount credited, up to goodwill_cap",
+    "tax-adjustment": "all the tax on the invoice line, and no net",
+    "rebate": "the amount that the evidence states",
+    "bad-debt": "the amount credited, with the top tier's approval",
+}
+_OFTEN_UNDATED = ("billing-error", "price-correction", "goodwill", "tax-adjustment")
+_BANDS = '{ below = "99.5", share_pct = "10" }, { below = "99", share_pct = "25" }'
+
+Credits = list[tuple[Memo, CreditLine]]
+
+
+def reason_forms(memos: Sequence[Memo], default: Terms, currency: str) -> Iterator[str]:
+    """The blocks of the policy: the contract's rates, and then each reason that is in use."""
+    by_reason: dict[str, Credits] = {name: [] for name in (*default.reasons, *ADDED_REASONS)}
+    for memo in memos:
+        for line in memo.lines:
+            by_reason.get(line.reason or "", []).append((memo, line))
+    yield "\n".join(_schedule(by_reason, currency))
+    if used := {name: credits for name, credits in by_reason.items() if credits}:
+        yield _ABOUT
+    yield from ("\n".join(_form(name, credits)) for name, credits in used.items())
+
+
+def _schedule(by_reason: dict[str, Credits], currency: str) -> Iterator[str]:
+    yield "# The rates that returns, service credits and goodwill need. Until one is given, a"
+    yield "# credit that needs it is left for a look."
+    yield "[schedule]"
+    if share := _usual_share(by_reason["return"]):
+        yield f'restocking_pct = "{100 - share}"  # guess: what most of the returns deduct'
+    else:
+        yield '# restocking_pct = "0"  # fill in'
+    if share := _usual_share(by_reason["service-credit"]):
+        yield f'service_credit_pct = "{share}"  # guess: what most of the service credits give'
+    else:
+        yield '# service_credit_pct = "25"  # fill in, unless it depends on the availability'
+    yield f'# goodwill_cap = {{ {currency} = "500.00" }}  # fill in: for one line, before tax'
+
+
+def _form(name: str, credits: Credits) -> Iterator[str]:
+    allows = f" It allows {_ALLOWS[name]}." if name in _ALLOWS else ""
+    yield f"# On {count(len(credits), 'line')}.{allows}"
+    yield f"[reasons.{name}]"
+    yield from ADDED_REASONS.get(name, ())
+    is_dated = any(line.period_end for _, line in credits)
+    if name in _OFTEN_UNDATED and not is_dated and any(m.period_of(x) for m, x in credits):
+        yield 'closing_day = "optional"  # guess: its evidence need not give a day'
+    if name == "goodwill":
+        if 2 * sum(bool(line.tax) for _, line in credits) > len(credits):
+            yield 'tax = "rate"  # guess: most of these carry tax. "none" if they should not'
+        if not any(memo.approval.tier for memo, _ in credits):
+            yield 'tier = "tier-1"  # guess: the usual limits apply. "top" if they do not'
+    elif name == "service-credit":
+        yield "# If the share depends on the month's availability:"
+        yield f"# availability = [{_BANDS}]"
+        yield "# share_each_day = true  # if the share is for each day of outage"
+    elif name == "cancellation":
+        yield '# prorate = "whole-months"  # if a year is credited by the whole months left'
+
+
+def _usual_share(credits: Credits) -> int | None:
+    """The percentage of the price billed that two thirds of the credits give, if there is one."""
+    shares: Counter[int] = Counter()
+    for memo, line in credits:
+        for billed in memo.billed(line):
+            if (net := billed_net(billed)) and billed.quantity and line.quantity:
+                shares[round(100 * line.net * billed.quantity / (net * line.quantity))] += 1
+    usual = (share for share, n in shares.items() if 3 * n >= 2 * shares.total())
+    return next((share for share in usual if 0 < share <= 100), None)

@@ -1,0 +1,136 @@
+"""What `init` makes of exports in the shapes that accounting systems give them."""
+
+import tomllib
+from datetime import date
+
+import pytest
+
+from creditqc.importers.discover import read_queue
+from creditqc.onboarding.drafting import draft
+from creditqc.policy.load import parse_policy
+from tests.importers.documents import sales
+from tests.importers.ledger.ledgers import ABSENT, save_csv, save_workbook, tables
+
+INVOICES = """\
+Document No.,Sell-to Customer No.,Sell-to Customer Name,Currency Code,No.,Quantity,\
+Unit Price Excl. VAT,Line Discount %,Line Amount Excl. VAT,Amount Including VAT
+SI-1,C1,Tarn,,TP-2,10,48.00,10,432.00,518.40
+SI-2,C2,Fell,,GW-4,4,240.00,,960.00,1152.00
+"""
+CREDITS = """\
+Document No.,Sell-to Customer No.,Sell-to Customer Name,Currency Code,Applies-to Doc. No.,\
+Reason Code,Approved By,Assigned User ID,No.,Quantity,Unit Price Excl. VAT,Line Amount Excl. VAT
+CM-1,C1,Tarn,,SI-1,RESTOCK,NRAVAL,AWEBB,TP-2,2,48.00,86.40
+CM-2,C2,Fell,,SI-2,DOA,"O""Neil",AWEBB,GW-4,3,240.00,720.00
+"""
+
+
+def drafted(folder, **files):
+    """The mapping and the policy as data, and the memos as they read them."""
+    for name, text in files.items():
+        (folder / f"{name}.csv").write_text(text, "utf-8")
+    drafts = draft(folder)
+    (folder / ".mapping.toml").write_text(text := drafts.mapping.text if drafts.mapping else "")
+    queue = read_queue([folder], folder / ".mapping.toml", parse_policy(drafts.policy).reasons)
+    assert [entry.error for entry in queue.entries if entry.error] == []
+    return tomllib.loads(text), tomllib.loads(drafts.policy), [e.memo for e in queue.entries]
+
+
+def test_an_erps_lines_are_read_whole_and_the_policy_lists_what_they_show(tmp_path):
+    (tmp_path / "attachments").mkdir()
+    (tmp_path / "attachments" / "CM-1.txt").write_text("Two came back, at £43.20.", "utf-8")
+    _, policy, (memo, other) = drafted(tmp_path, credit_lines=CREDITS, invoice_lines=INVOICES)
+    (line,) = memo.lines
+    assert (memo.customer, memo.currency, memo.issued_by) == ("Tarn", "GBP", "AWEBB")
+    assert (str(line.net), line.sku, line.reason) == ("86.40", "TP-2", "return")
+    assert other.lines[0].reason == "faulty" and policy["reasons"]["faulty"]["net"] == "units"
+    assert policy["approvers"] == [{"name": n, "tier": "tier-1"} for n in ("NRAVAL", 'O"Neil')]
+    assert (list(policy["ceilings"]), policy["schedule"]) == (["GBP"], {"restocking_pct": "0"})
+
+
+def test_every_column_is_named_in_the_draft(tmp_path):
+    drafted(tmp_path, credit_lines=CREDITS, invoice_lines=INVOICES)
+    credits, invoices = (tmp_path / ".mapping.toml").read_text().split("[invoices]")
+    for section, table in ((credits, CREDITS), (invoices, INVOICES)):
+        assert [h for h in table.split("\n")[0].split(",") if f'"{h}"' not in section] == []
+
+
+def test_the_policy_is_valid_with_every_offered_line_taken_up(tmp_path):
+    reasons = ["service-credit", "cancellation", "goodwill", "downgrade"]
+    credits = [{"memo": reason, "reason": reason, "quantity": ABSENT} for reason in reasons]
+    policy = draft(save_csv(tmp_path, tables(credits))).policy
+    offered = [line for line in policy.splitlines() if line.partition(" = ")[0][2:].isidentifier()]
+    for line in offered:
+        policy = policy.replace(line, line.removeprefix("# "))
+    terms = parse_policy(policy).on(None)
+    assert terms.within_days == 90 and terms.reasons["service-credit"].availability
+
+
+@pytest.mark.parametrize(
+    ("headers", "figures", "columns"),
+    [
+        ("Base,Levy,Amount", "{net},{tax},{gross}", {"net": "Base", "gross": "Amount"}),
+        ("Amount,Sum", "25.00,{net}", {"net": "Sum"}),
+    ],
+)
+def test_the_arithmetic_outweighs_a_header(tmp_path, headers, figures, columns):
+    rows = (
+        f"CN-{n},A{n},{n}," + figures.format(net=25 * n, tax=5 * n, gross=30 * n) for n in (2, 3, 4)
+    )
+    credits = "\n".join([f"Credit no,Invoice no,Qty,{headers}", *rows])
+    invoices = "Invoice no,Qty,Price\n" + "".join(f"A{n},9,25.00\n" for n in (2, 3, 4))
+    mapping, _, memos = drafted(tmp_path, credits=credits, invoices=invoices)
+    assert columns.items() <= mapping["credits"]["columns"].items()
+    assert [memo.net for memo in memos] == [50, 75, 100]
+
+
+def test_reports_in_two_workbooks_with_a_heading_row_for_each_document(tmp_path):
+    credits = [
+        ["Credit memo register"],
+        ["Credit Memo #", "Customer", "Invoice #", "Item", "Qty", "Amount"],
+        ["CM-1", "Tarn", "INV-1"],
+        ["", "", "", "Desk", 1, 120],
+        ["", "", "", "Lamp", 2, 31],
+        ["Total for CM-1", "", "", "", "", 151],
+    ]
+    invoices = [
+        ["Invoice #", "Customer", "Item", "Qty", "Rate"],
+        ["INV-1", "Tarn"],
+        ["", "", "Desk", 4, 120],
+        ["", "", "Lamp", 10, 15.5],
+    ]
+    save_workbook(tmp_path / "Credit Memos Oct 2026.xlsx", {"Sheet1": credits})
+    save_workbook(tmp_path / "Invoices 2026-10.xlsx", {"Sheet1": invoices})
+    mapping, _, (memo,) = drafted(tmp_path)
+    assert mapping["credits"]["file"] == "Credit Memos *.xlsx"
+    assert [memo.billed(line)[0].item for line in memo.lines] == ["Desk", "Lamp"]
+
+
+def test_an_audit_trail_whose_credits_name_the_invoices_reference(tmp_path):
+    trail = """\
+No,Type,A/C,Ref,Ex.Ref,Details,Net,Tax
+501,SI,TARN,7001,,Desks,480.00,96.00
+502,SI,FELL,7002,,Lamps,155.00,31.00
+503,SC,FELL,7003,7002,Lamps,31.00,6.20
+"""
+    _, _, (memo,) = drafted(tmp_path, trail=trail)
+    assert (memo.customer, memo.billed(memo.lines[0])[0].stated_net) == ("FELL", 155)
+
+
+def test_a_teams_log_beside_a_billing_systems_export_becomes_its_extras(tmp_path):
+    notes = [
+        sales.INVOICE.credit(sales.Item("Lamp", n, "15.50"), number=f"CN-{n}") for n in range(1, 5)
+    ]
+    notes = [sales.xero(note) for note in notes]
+    sales.save(tmp_path, sales.xero(sales.INVOICE), *notes)
+    rows = [
+        [date(2026, 7, 3), number, "Moller", "INV-7", "RTN", total, "NF"]
+        for number, total in (("CN-1", 18.6), (2, 37.2), ("cn3", 55.8), ("CN-4", 70))
+    ]
+    header = ["Date", "CN #", "Customer", "Orig inv", "Why", "inc VAT", "OK'd by"]
+    log = [["Approvals"], header, *rows, ["", "", "total", "", "", "=SUM(F3:F6)"]]
+    save_workbook(tmp_path / "CN log Jul 26.xlsx", {"Jul": log})
+    _, _, memos = drafted(tmp_path)
+    assert {(memo.lines[0].reason, memo.approval.by) for memo in memos} == {("return", "NF")}
+    contradicted = [any("the export has" in doubt for doubt in memo.doubts) for memo in memos]
+    assert contradicted == [False, False, False, True]
