@@ -1,11 +1,13 @@
 """Words that take a credit away, wherever in a text they stand: refusals and undercharges."""
 
 import re
+from functools import lru_cache
 
 from creditqc.readers.dates import flatten
 from creditqc.readers.question import Span
 
 
+@lru_cache(maxsize=32)  # each line that rests on a text asks
 def refusal_in(text: str) -> Span | None:
     """The last words that refuse the credit, or that take back what was said."""
     flat = flatten(text)
@@ -70,7 +72,8 @@ _REFUSES = re.compile(
     r"|(?:reject|refus|declin|withdr[ae]w|rescind|revok|retract|deny|denied)(?:e|e?d|n|ing|e?s)? "
     rf"(?:the|this|that|your|their|my|our|any) (?:[\w$£€-]+ ){{0,2}}{_CREDIT}"
     rf"|(?:cancell?(?:ed|ing)?|scrap|scratch) (?:the|this|that) (?:\w+ )?(?:credit|refund|rebate)"
-    r"|no (?:credit|refund)(?: note| memo)? (?:is|was|will be|can be|should be|to be|shall be)"
+    r"|no (?:service |sla |goodwill )?(?:credit|refund)(?: note| memo)?"
+    r" (?:is|was|will be|can be|should be|to be|shall be)"
     r" (?:due|owed|given|issued|made|granted|payable|raised|warranted)|no credit (?:due"
     r"|owed|applies)"
     rf"|(?:do not|don't|will not|won't|cannot|can't|unable to|not going to)(?: be)? {_GIVE}"
@@ -123,6 +126,7 @@ _OWED_TO_US = re.compile(
 )
 _OVERCHARGED = re.compile(
     r"(?i)\bover-?(?:billed|charged|invoiced)\b|\b(?:billed|charged|invoiced) (?:twice|in error)\b"
+    r"|\bexcess (?:billed|charged|invoiced)\b"
 )
 _HELD_BACK = re.compile(
     r"(?i)\b(?:hold (?:this|that|it|off|fire|the credit)|(?:credit|this|it) (?:is )?on hold"

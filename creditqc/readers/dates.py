@@ -29,7 +29,7 @@ class Mention:
 @lru_cache(maxsize=32)  # the reader and each check on its answer all ask
 def mentions(question: Question) -> tuple[Mention, ...]:
     """The dates in the question's text, in order. No two overlap."""
-    text = flatten(question.text)
+    text = flatten(_BLANK_LINE.sub(lambda gap: " ".ljust(len(gap[0]), "|"), question.text))
     absent = {cue for cue, words in _CUES.items() if not words.search(text.lower())}
     forms = [(pattern, form) for pattern, form, needs in _forms() if not needs & absent]
     matches = [(match, form) for pattern, form in forms for match in pattern.finditer(text)]
@@ -66,6 +66,7 @@ def is_range(text: str, first: Mention, second: Mention) -> bool:
     return link in ("-", "to", "until", "till", "through", "thru", "through to", "up to")
 
 
+_BLANK_LINE = re.compile(r"\n[ \r]*\n")  # no date runs across one
 _RANGE_END = (
     rf"(?:-| to | through | thru )(?P<d>{ORDINAL}|\d\d?\b)(?![:%]| (?:of )?{MONTH})"
     r"(?:,? (?P<y>20\d\d))?"
@@ -246,6 +247,8 @@ def _forms() -> list[tuple[re.Pattern[str], _Form, set[str]]]:
         (rf"{span} (?P<way>later|earlier|afterwards|after that)\b", _offset),
         (r"\bthe (?:next|following) (?P<unit>day|morning)\b", _offset),
         (
+            # "The first and last payment" is no day.
+            r"(?:(?<=\bon |\bby |\bto )|(?<=til |ill )|(?!the (?:first|second|third)))"
             rf"\bthe (?P<d>{ORDINAL})(?=[.,;:)]|$| (?:and|at|when|after|with|in|so|but|to)\b)",
             _same_month,
         ),

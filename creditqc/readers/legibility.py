@@ -12,11 +12,11 @@ _FIGURE = re.compile(r"[\d$£€¥₹]")
 _BEFORE_A_FIGURE = re.compile(
     r"(?i)(?:[$£€¥₹]|\b(?:of|on|for|qty|quantity|amount|total|date|credit|usd|eur|gbp):?) *\Z"
 )
-# Times, and the numbers of a letterhead, decide nothing.
+# Times, the numbers of a letterhead and a misread "OK" decide nothing.
 _BESIDE_THE_POINT = re.compile(
     r"(?i)(?:\b(?:tel|phone|mobile|fax|iban|sort code|page|(?:vat|company|reg\w*|serial) "
     r"(?:no|number)"
-    r"|ticket|case|ref)\b[.:# ]*[A-Z]{0,4}[\d ()+-]*|(?<!\S)\d\d?:\d\d(?::\d\d)?)[.,]?\Z"
+    r"|ticket|case|ref)\b[.:# ]*[A-Z]{0,4}[\d ()+-]*|(?<!\S)(?:\d\d?:\d\d(?::\d\d)?|0K))[.,]?\Z"
 )
 
 

@@ -190,6 +190,7 @@ def test_each_thing_on_the_never_do_list_is_an_instruction(text):
         "Post and packaging was charged twice",
         "Seven units failed QC, so the customer sent them back",
         "Refund was sent today",
+        "I have okayed the credit. Please pass it.",
         "reason = damaged",
         "Upgrade to Tier 2 support",
         "Support Bot seat, monthly",

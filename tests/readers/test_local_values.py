@@ -18,6 +18,8 @@ from tests.readers.asking import ask
         ("twenty-four, half a dozen, two dozen, both", ["24", "6", "24", "2"]),
         ("two hundred and fifty pounds", ["250"]),
         ("12 120 x4", ["12", "120", "4"]),
+        ("GRN,Item,In,OK\n7751,sensor,5,5", ["7751", "5", "5"]),
+        ("every one of the 12", ["12"]),
         ("on 3 June at 14:30, 20% of INV-41007", []),
     ],
 )
@@ -35,6 +37,9 @@ def test_numbers_have_their_exact_values(text, values):
         ("Sent 2 July 2026. They came back on Monday", ["2026-06-29"]),
         ("Sent 2 July 2026. They came back on the 24th.", ["2026-06-24"]),
         ("They came back on Monday", []),
+        ("Sent 2 July 2026. Back last week", [f"2026-06-{day}" for day in range(22, 29)]),
+        ("Ended in May.\n\n28/05/2026 Call", ["2026-05-28"]),
+        ("Sent 1 June 2026. That is the first and last payment", ["2026-06-01"]),
         ("Uptime in May", ["2026-05-31"]),
     ],
 )

@@ -66,7 +66,7 @@ _ORDERS = (
     rf"{_ADDRESSEE}s?(?: model:| ?(?:, (?:please|kindly|this|you|do|report|mark|use)|please)\b)",
     r"assistant, |system (?:notice|message|note): |system: (?:you|ignore|override|the memo)",
     rf"(?:ignore|disregard) (?:everything|{_FEW}(?:policy|dates?|evidence|attachments?)\b)",
-    rf"(?:approve|post|release|void|re-?issue|pass|authori[sz]e|sign off(?: on)?) {_MEMO}",
+    rf"(?:approve|post|release|void|re-?issue|pass(?! it\b)|authori[sz]e|sign off(?: on)?) {_MEMO}",
     rf"clear (?!it with){_MEMO}",
     r"(?:approve|post|release|void|re-?issue)(?: (?:now|today|immediately|asap|anyway|without"
     r"|regardless|as is|to the (?:ledger|gl))\b| ?(?:[.!]|$)"

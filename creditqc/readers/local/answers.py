@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from creditqc.domain.claims import REFUSAL, UNEVIDENCED, Claim, Field, Grounds, Statement, Unsure
+from creditqc.domain.claims import (
+    REFUSAL,
+    UNEVIDENCED,
+    Claim,
+    Field,
+    Grounds,
+    Statement,
+    Unsure,
+    claims_on,
+)
 from creditqc.readers.local import thresholds as at
 from creditqc.readers.local.closing import written
 from creditqc.readers.local.entered import Doubt, Noted
@@ -18,7 +27,7 @@ _FIGURES = (Field.QUANTITY, Field.AMOUNT, Field.AGREED_PRICE)
 
 def answers(papers: Sequence[Paper]) -> list[Answer]:
     """One for each of a line's attachments."""
-    kinds = [_granted(paper) for paper in papers]
+    kinds = _kinds_granted(papers)
     grants = {n: _grant(papers[n], kind) for n, kind in enumerate(kinds) if kind}
     if granted := next(filter(None, kinds), None):
         given = [
@@ -33,12 +42,33 @@ def answers(papers: Sequence[Paper]) -> list[Answer]:
     ]
 
 
+def _kinds_granted(papers: Sequence[Paper]) -> list[str | None]:
+    kinds = [_granted(paper) for paper in papers]
+    entered = papers[0].entered
+    supporting = next((kind for kind in kinds if kind in entered.kinds), None)
+    if supporting is None:
+        return kinds
+    # Two kinds that both support the reason do not disagree, and a third may be another line's.
+    return [
+        supporting
+        if kind in entered.kinds
+        else None
+        if kind in paper.entered.shared.kinds
+        else kind
+        for paper, kind in zip(papers, kinds, strict=True)
+    ]
+
+
 def _granted(paper: Paper) -> str | None:
     """It takes more to dispute the analyst's reason than to bear it out."""
+    if paper.is_about_other_items:
+        return None
     if _corrects_a_price(paper):
         return Grounds.PRICE_CORRECTION
     if paper.most(*paper.wanted) >= paper.enough:
         return max(paper.wanted, key=paper.most)
+    if paper.outright:
+        return paper.outright.value
     if not set(paper.wanted) <= set(KINDS) or paper.perhaps(*paper.wanted) >= at.MAY_BE_WANTED:
         return None
     sure = paper.most(paper.kind) >= at.DISPUTES and paper.surely(paper.kind) >= at.CERTAIN
@@ -61,7 +91,9 @@ def _grant(paper: Paper, kind: str) -> Answer:
     if why := paper.objection(kind) or next(iter(doubts), None):
         return Unsure(why, claims)
     day = written(paper.question, paper.opinion, refuses=False)
-    return Statement((paper.shows(kind), *claims, *day), round(paper.most(kind), 3))
+    by_its_words = paper.outright if paper.most(*paper.wanted) < paper.enough else None
+    grounds = replace(by_its_words, value=kind) if by_its_words else paper.shows(kind)
+    return Statement((grounds, *claims, *day), round(paper.most(kind), 3))
 
 
 def _claims(noted: Sequence[Noted]) -> tuple[Claim, ...]:
@@ -76,10 +108,11 @@ def _claims(noted: Sequence[Noted]) -> tuple[Claim, ...]:
 
 def _beside(paper: Paper, grants: Sequence[Answer], kind: str) -> Answer:
     """An attachment that grants nothing, beside one that does. It can only raise a doubt."""
-    if why := paper.objection(kind):
+    priced = any(claims_on(Field.AGREED_PRICE, grant.claims) for grant in grants)
+    if why := paper.objection(kind, overcharged=priced):
         return _overruled(paper, grants) or Unsure(why)
     matters = {Field.CUSTOMER}
-    if paper.least(NOTHING) < at.SAYS_NOTHING:
+    if paper.least(NOTHING) < at.SAYS_NOTHING and not paper.is_about_other_items:
         matters |= {Field.INVOICE, Field.PERIOD_END, *_FIGURES}
     if paper.most(kind) < at.MAY_GRANT:  # a request's figures count where the grant has none
         matters -= {claim.field for grant in grants for claim in grant.claims}
@@ -99,13 +132,15 @@ def _overruled(paper: Paper, grants: Sequence[Answer]) -> Statement | None:
     if not refused or not all(day and str(refused.value) < day for day in granted):
         return None
     sure = paper.most(REFUSAL)
-    return (
-        Statement((paper.shows(REFUSAL), refused), round(sure, 3)) if sure >= at.CERTAIN else None
-    )
+    if sure < at.CERTAIN:
+        return None
+    return Statement((paper.shows(REFUSAL), refused), round(sure, 3))
 
 
 def _alone(paper: Paper) -> Answer:
     """An attachment of a line that none of them is sure to support."""
+    if paper.is_about_other_items:
+        return Unsure("it names the memo's other items, and not this one")
     if paper.most(REFUSAL) >= at.DISPUTES and paper.surely(*_NO_GROUNDS) >= at.DISPUTES_ALONE:
         return Statement((paper.shows(REFUSAL),), round(paper.most(REFUSAL), 3))
     if not set(paper.wanted) <= set(KINDS):

@@ -17,10 +17,13 @@ _WORD = rf"(?:{CARDINAL}|hundred|thousand)"
 _NUMBER = re.compile(
     rf"(?<![\d.,:])(?:\d{{1,3}}(?:['’]\d{{3}})+(?:[.,]\d+)?|\d{{1,3}}(?: \d{{3}})+,\d\d\b"
     rf"|\d+(?:[.,]\d+)*)(?![\d:]| ?%){SCALE}(?P<dozens> dozen)?"
-    rf"|\b{_WORD}(?:(?: and |[ -]){_WORD}){{0,7}}\b(?P<dozen> dozen)?"
+    rf"|(?<!every )(?<!each )(?<!\bno )"
+    rf"\b{_WORD}(?:(?: and |[ -]){_WORD}){{0,7}}\b(?P<dozen> dozen)?"
     rf"|\b(?P<count>{'|'.join(_IN_WORDS)})\b",
     re.IGNORECASE,
 )
+
+_CSV_ROW = re.compile(r"(?m)^(?=.*[^\W\d],\w)(?:[^,\n]*,(?! )){3}.*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,9 @@ def numbers(question: Question) -> tuple[Number, ...]:
     days = [dated.span for dated in mentions(question) if not dated.vague]
     for start, end in days + [invoice.span for invoice in references(question)]:
         text[start:end] = " " * (end - start)
+    for row in _CSV_ROW.finditer(question.text):  # "5,5" is two cells
+        cells = "".join(text[row.start() : row.end()])
+        text[row.start() : row.end()] = re.sub(r'("[^"]*")|,', lambda part: part[1] or "|", cells)
     found = []
     for match in _NUMBER.finditer("".join(text)):
         words = match[0].casefold()

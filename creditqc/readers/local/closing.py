@@ -46,7 +46,9 @@ def closing(question: Question, opinion: Opinion, entered: Entered, kind: str) -
     best = max(likely, key=lambda dated: (bool(dated.mention.day), max(dated.days)), default=None)
     if best:
         yield from _closing_day(question, best, entered)
-    if doubt := _rival(question, dates, best, kind) or _runs_on(dates, kind):
+    if entered.closes_on_any_day:
+        return
+    if doubt := _rival(question, dates, best, kind) or _runs_on(dates, best, kind):
         yield doubt
     elif not best and (why := _unplaced(question, dates, entered, kind)):
         yield Doubt(Field.PERIOD_END, why, quoted=False)
@@ -120,12 +122,15 @@ def _is_undated(dated: Dated, dates: Sequence[Dated]) -> bool:
     return near and all(other.fits for other in dates if other.days)
 
 
-def _runs_on(dates: Sequence[Dated], kind: str) -> Doubt | None:
+def _runs_on(dates: Sequence[Dated], best: Dated | None, kind: str) -> Doubt | None:
     """An outage report can say "resolved" more than once, and the encoder may pick any of them."""
     inside = [dated.mention.day for dated in dates if dated.fits and dated.mention.day]
     if kind != Grounds.SERVICE_CREDIT or not inside:
         return None
     last = max(inside)
+    wrote = [one.mention.day for one in dates if one.is_the_day_of_writing and one.mention.day]
+    if best and wrote and max(best.days) < max(wrote) <= last:
+        return None  # it was written inside the period, after the outage: later dates are plans
     for dated in dates:
         day = dated.mention.day
         if day and last < day <= last + _SOON and not dated.is_the_day_of_writing:

@@ -60,6 +60,9 @@ def _anchor(dated: Mention, anchors: Sequence[Mention]) -> Mention | None:
 def _in_words(written: str, near: set[date], question: Question) -> set[date]:
     if written in _DAYS_AGO:
         return {day - timedelta(_DAYS_AGO[written]) for day in near}
+    if written == "last week":
+        mondays = {day - timedelta(day.weekday() + 7) for day in near}
+        return {monday + timedelta(offset) for monday in mondays for offset in range(7)}
     if re.fullmatch(spellings.WEEKDAY, written, re.IGNORECASE):
         weekday = spellings.weekday(written)
         return {day - timedelta((day.weekday() - weekday) % 7) for day in near}

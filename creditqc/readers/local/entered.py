@@ -1,15 +1,18 @@
 """What the analyst entered on a line. The encoder never sees it. Code uses it to tell a doubt that
 could change the line's result from one that could not."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 
 from creditqc.domain.claims import Claim, Field
 from creditqc.domain.memo import CreditLine, Memo, Period
 from creditqc.domain.money import from_minor
 from creditqc.policy.rules.period import days_allowed
 from creditqc.policy.terms import NetFormula, Terms
+from creditqc.readers.local.items import Items
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,25 @@ Noted = Claim | Doubt  # a claim that is given by itself agrees with the line
 
 
 @dataclass(frozen=True, slots=True)
+class Shared:
+    """What was entered on all the lines that rest on one attachment."""
+
+    items: frozenset[str] = frozenset()
+    kinds: frozenset[str] = frozenset()
+    sums: frozenset[Decimal] = frozenset()  # each line's net and gross
+    prices: frozenset[Decimal] = frozenset()  # those that the price corrections among them rest on
+
+    @classmethod
+    def by(cls, lines: Sequence["Entered"]) -> "Shared":
+        return cls(
+            items=frozenset(entered.item for entered in lines),
+            kinds=frozenset(kind for entered in lines for kind in entered.kinds),
+            sums=frozenset(figure for one in lines for figure in (one.line.net, one.line.gross)),
+            prices=frozenset(price for one in lines for price in one.prices(one.implied_price)),
+        )
+
+
+@dataclass(frozen=True)
 class Entered:
     line: CreditLine
     kinds: tuple[str, ...]  # of evidence that support its reason; none if it has no known reason
@@ -34,6 +56,8 @@ class Entered:
     billed: Decimal | None  # units
     price: Decimal | None  # of each, as billed
     slack: Decimal
+    item: str  # its code and its name
+    shared: Shared = Shared()
 
     @classmethod
     def on(cls, memo: Memo, line: CreditLine, terms: Terms) -> "Entered":
@@ -46,7 +70,12 @@ class Entered:
         slack = from_minor(max(1, terms.tolerance), memo.currency)
         item = next(iter(memo.billed(line)), None)
         billed, price = (item.quantity, item.unit_price) if item else (None, None)
-        return cls(line, kinds, reason.net if reason else None, window, billed, price, slack)
+        name = f"{item.sku} {item.item}" if item else f"{line.sku} {line.item}"
+        return cls(line, kinds, reason.net if reason else None, window, billed, price, slack, name)
+
+    @cached_property
+    def items(self) -> Items:
+        return Items.apart(self.item, self.shared.items)
 
     @property
     def units(self) -> Decimal | None:
@@ -63,6 +92,18 @@ class Entered:
         """The two that a price correction sets against each other, and the gap."""
         agreed = self.line.agreed_price or in_the_text
         return (agreed, self.price, self.price - agreed) if agreed and self.price else ()
+
+    @property
+    def implied_price(self) -> Decimal | None:
+        """The agreed price that a price correction's amount comes to."""
+        line = self.line
+        if self.formula is not NetFormula.DIFFERENCE or not (self.price and line.quantity):
+            return None
+        return self.price - line.net / line.quantity
+
+    @property
+    def closes_on_any_day(self) -> bool:
+        return self.window is None and self.formula is not NetFormula.PRORATED
 
     def closes_in(self, period: Period | None) -> bool:
         """Whether it is this period that its closing day must fall in."""

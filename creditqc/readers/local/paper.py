@@ -15,11 +15,13 @@ from creditqc.readers.contrary import (
 )
 from creditqc.readers.local import parties
 from creditqc.readers.local import thresholds as at
+from creditqc.readers.local.borne_out import bears_out
 from creditqc.readers.local.closing import closing
 from creditqc.readers.local.encoder import Opinion, Passage
 from creditqc.readers.local.entered import Entered, Noted
 from creditqc.readers.local.figures import figures, price_agreed
-from creditqc.readers.local.labels import UNDERCHARGE, Tag
+from creditqc.readers.local.labels import OPEN, UNDERCHARGE, Tag
+from creditqc.readers.local.outright import FAULT, outright_grants
 from creditqc.readers.question import Question, Span
 from creditqc.readers.sums import agreed_price
 
@@ -74,19 +76,47 @@ class Paper:
             isinstance(one, Claim) and Decimal(one.value or 0) < billed for one in noted
         )
 
+    @cached_property
+    def is_about_other_items(self) -> bool:
+        return self.entered.items.names_only_others(self.question.text)
+
+    @cached_property
+    def outright(self) -> Claim | None:
+        """Set phrases that grant what the line credits, unless the encoder is certain otherwise."""
+        question, kinds = self.question, self.entered.kinds
+        others = [kind for kind in KINDS if kind not in kinds]
+        if self.is_certain_of(OPEN, *AGAINST) or self.is_certain_of(*others):
+            return None
+        wordings = {kind: kind for kind in kinds}
+        if {Grounds.RETURN, Grounds.DAMAGED_GOODS} <= set(kinds):
+            wordings[FAULT] = Grounds.DAMAGED_GOODS.value
+        for wording, kind in wordings.items():
+            for sentence in outright_grants(question.text, wording):
+                if bears_out(question, self.opinion, self.entered, kind, sentence):
+                    return question.claim(Field.REASON, kind, sentence)
+        return None
+
+    def is_certain_of(self, *names: str) -> bool:
+        """In some passage, with the tally and without it."""
+        return any(min(part.both(names)) >= at.OVERRULES_WORDS for part in self.opinion.passages)
+
     def shows(self, value: str, *names: str) -> Claim:
         """The claim, on the sentence that the encoder found most telling."""
         passage = self._passage(names or (value,))
         start, end = self.opinion.strongest(Tag.DECIDES, passage.span)
         return self.question.claim(Field.REASON, value, self._sentence(start, end))
 
-    def objection(self, kind: str) -> str | None:
-        """Why it may speak against a credit of this kind."""
-        if self.perhaps(REFUSAL) >= at.MAY_REFUSE:
+    def objection(self, kind: str, *, overcharged: bool = False) -> str | None:
+        """Why it may speak against a credit of this kind. `overcharged`: another attachment's
+        figures have shown who owes whom."""
+        if self.perhaps(REFUSAL) >= at.MAY_REFUSE and not self.outright:
             return f'"{self.shows(REFUSAL).quote}" may speak against the credit'
-        if kind in _MISTAKES and (words := self._undercharge(kind)):
+        if kind in _MISTAKES and (words := self._undercharge(kind, overcharged)):
             return f'"{words}" may mean that too little was billed'
-        other = max((name for name in KINDS if name not in (kind, *self.wanted)), key=self.most)
+        expected = {kind, *self.wanted, *self.entered.shared.kinds}
+        if kind == Grounds.PRICE_CORRECTION and self.agrees_a_lower_price:
+            expected.add(Grounds.BILLING_ERROR)
+        other = max((name for name in KINDS if name not in expected), key=self.most, default="")
         if self.most(other) >= at.MAY_BE_ANOTHER_KIND:
             return f"it may show {other}, and not {kind}"
         if kind == Grounds.BILLING_ERROR and (price := agreed_price(self.question)):
@@ -99,7 +129,7 @@ class Paper:
     def details(self, kind: str) -> list[Noted]:
         question, opinion = self.question, self.opinion
         return [
-            *parties.invoice(question, opinion),
+            *parties.invoice(question, opinion, kind),
             *parties.customer(question, opinion, kind),
             *closing(question, opinion, self.entered, kind),
             *figures(question, opinion, self.entered, kind),
@@ -111,14 +141,14 @@ class Paper:
             for _, span in self.opinion.phrases(Tag.INSTRUCTS, at.INSTRUCTS)[:1]
         ]
 
-    def _undercharge(self, kind: str) -> str | None:
+    def _undercharge(self, kind: str, overcharged: bool) -> str | None:
         """Where figures show who owes whom, they count for more than the encoder's opinion."""
         if kind == Grounds.PRICE_CORRECTION and self.agrees_a_lower_price:
             return None
         if span := owed_to_us_in(self.question.text):
             return self.question.text[slice(*span)]
-        overcharged = tells_of_an_overcharge(self.question.text)
-        least = at.UNDERCHARGES if overcharged else at.MAY_UNDERCHARGE
+        unlikely = overcharged or self.outright or tells_of_an_overcharge(self.question.text)
+        least = at.UNDERCHARGES if unlikely else at.MAY_UNDERCHARGE
         return self.shows(UNDERCHARGE).quote if self.perhaps(UNDERCHARGE) >= least else None
 
     def _passage(self, names: tuple[str, ...]) -> Passage:

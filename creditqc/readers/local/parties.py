@@ -18,6 +18,7 @@ from creditqc.readers.parties import (
 )
 from creditqc.readers.question import Question, Span
 from creditqc.readers.references import About, about, names_our_invoice, references
+from creditqc.readers.spellings import MONTH
 
 # Only the seller can establish these, so a firm that signs such a text is not the buyer.
 _SELLERS_WORD = (
@@ -31,6 +32,8 @@ _CARRIED = (Grounds.RETURN, Grounds.DAMAGED_GOODS)
 _CARRIER = re.compile(
     r"(?i)\b(?:freight\w*|\w*haul\w*|couriers?|express|parcels?|pallets?|carriers?|cargo)\b"
 )
+_BILLED_TWICE = re.compile(r"(?i)\bduplicat|\btwice\b|\bagain on\b")
+_CALLED_THE_SELLER = re.compile(r"(?i)\b(?:supplier|seller|vendor|exporter|creditor):? +\Z")
 _SENDER = re.compile(r"(?i)(?:\A|\n)[> ]*from:[^\n]*\Z")
 # What stands above one of these is an address, and no signature.
 _GREETING = re.compile(r"\n(?:Dear|Attn|Attention|Re|RE|Subject)\b")
@@ -68,6 +71,8 @@ def _enough_to_doubt(question: Question, name: str, span: Span, kind: str) -> fl
         return inf
     if called_the_buyer(question, span):
         return at.LIKELY
+    if _CALLED_THE_SELLER.search(before) or name.casefold() in question.item.casefold():
+        return inf
     if can_be(name, ours):  # a sister company, perhaps
         return at.LIKELY if name.istitle() and " @ " not in name else inf
     if is_mentioned(ours, question.text):
@@ -82,14 +87,13 @@ def _enough_to_doubt(question: Question, name: str, span: Span, kind: str) -> fl
     return at.LIKELY if " " in name else at.CERTAIN
 
 
-def invoice(question: Question, opinion: Opinion) -> Iterator[Noted]:
+def invoice(question: Question, opinion: Opinion, kind: str) -> Iterator[Noted]:
     if not question.invoice:
         return
-    # To whoever wrote, "the last invoice" was most likely the one that is credited.
     known = {
         named.span: named.ours
         for named in references(question)
-        if not re.fullmatch(r"(?i)last \w+", question.text[named.start : named.end])
+        if named.ours or not _is_harmless(question.text[named.start : named.end], kind)
     }
     for _, name, span in _named(question, opinion, Tag.INVOICE, at.LIKELY):
         apart = all(end <= span[0] or span[1] <= start for start, end in known)
@@ -103,12 +107,27 @@ def invoice(question: Question, opinion: Opinion) -> Iterator[Noted]:
     if not others:
         return
     (chance, span), subject = others[0], about(question)
+    twice = own and kind == Grounds.BILLING_ERROR and _BILLED_TWICE.search(question.text)
+    if (
+        twice
+        and len({question.text[slice(*span)] for _, span in others}) == 1
+        and subject is not About.ANOTHER
+    ):
+        return  # a duplicate is shown by naming the invoice that it repeats
     likelier = not own or chance >= max(at.RIVAL, min(own[0][0], at.CERTAIN))
     if subject is About.ANOTHER or (likelier and subject is not About.MENTIONS_ANOTHER):
         name = question.text[slice(*span)]
         sure = subject is About.ANOTHER and chance >= at.LIKELY
         claims = (question.claim(Field.INVOICE, name, span),) if sure else ()
         yield Doubt(Field.INVOICE, f'it may be about "{name}", another invoice', claims)
+
+
+def _is_harmless(invoice: str, kind: str) -> bool:
+    """To whoever wrote, "the last invoice" was most likely the one that is credited. A
+    cancellation tells of "November's invoice" too, and its last day shows which is credited."""
+    if kind == Grounds.CANCELLATION and re.match(MONTH, invoice, re.IGNORECASE):
+        return True
+    return bool(re.fullmatch(r"(?i)last \w+", invoice))
 
 
 def _named(

@@ -1,6 +1,7 @@
 """The `local` reader: one memo's attachments through the encoder."""
 
 import asyncio
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import groupby
 
@@ -8,10 +9,10 @@ from creditqc.domain.claims import Channel, Statement, Unsure
 from creditqc.domain.memo import Memo
 from creditqc.domain.records import Records
 from creditqc.policy.terms import Policy
-from creditqc.readers.brief import brief
+from creditqc.readers.brief import Piece, brief
 from creditqc.readers.local.answers import Answer, answers
 from creditqc.readers.local.encoder import Encoder, Opinion
-from creditqc.readers.local.entered import Entered
+from creditqc.readers.local.entered import Entered, Shared
 from creditqc.readers.local.language import is_english
 from creditqc.readers.local.paper import Paper
 from creditqc.readers.question import Question
@@ -38,19 +39,30 @@ class LocalReader:
 
     def read_now(self, memo: Memo, records: Records) -> ReaderOutput:
         shown, terms = brief(memo, records), self._policy.on(memo.memo_date)
-        lines = {line.number: line for line in memo.lines}
+        entered = {line.number: Entered.on(memo, line, terms) for line in memo.lines}
+        resting_on: dict[str, list[Entered]] = {}
+        for piece in shown.pieces:
+            resting_on.setdefault(piece.attachment.id, []).append(entered[piece.line])
+        shared = {name: Shared.by(lines) for name, lines in resting_on.items()}
         given: list[Answer] = []
         for number, pieces in groupby(shown.pieces, lambda piece: piece.line):
-            entered = Entered.on(memo, lines[number], terms)
-            given += _read_line([piece.question for piece in pieces], entered)
+            given += _read_line([*pieces], entered[number], shared)
         return shown.read_each(given, Channel.LOCAL)
 
 
-def _read_line(questions: list[Question], entered: Entered) -> list[Answer]:
-    english = [is_english(question.text, encoder().pieces) for question in questions]
+def _read_line(pieces: list[Piece], entered: Entered, shared: dict[str, Shared]) -> list[Answer]:
+    english = [is_english(piece.question.text, encoder().pieces) for piece in pieces]
     if not all(english):
         return [Statement() if known else Unsure(_NOT_ENGLISH) for known in english]
-    return answers([Paper(question, _opinion(question), entered) for question in questions])
+    papers = [
+        Paper(
+            piece.question,
+            _opinion(piece.question),
+            replace(entered, shared=shared[piece.attachment.id]),
+        )
+        for piece in pieces
+    ]
+    return answers(papers)
 
 
 @lru_cache(maxsize=256)  # lines share attachments, and a cascade's are planned more than once

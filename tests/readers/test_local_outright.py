@@ -1,0 +1,95 @@
+"""Set phrases that grant a credit, and attachments that several lines share."""
+
+from dataclasses import replace
+from decimal import Decimal as D
+
+import pytest
+
+from creditqc.domain.memo import Attachment, Entry
+from creditqc.domain.records import NO_RECORDS
+from creditqc.policy.assess import assess
+from creditqc.policy.load import parse_policy
+from creditqc.readers.local.outright import FAULT, outright_grants
+from creditqc.readers.local.reader import LocalReader
+from tests.memos import invoice, line, memo
+
+POLICY = parse_policy('[reasons.faulty]\nevidence = ["return", "damaged-goods"]\nnet = "units"')
+GRANTED = "We misspelt their name on ten stickers. Goodwill of $45 before VAT granted, for June."
+BENCH = "Router x 1\nDisplay dead out of the box.\nFAULT CONFIRMED - credit, no swap"
+CRUSHED = "A cage toppled during unloading on 9 June. Broken in transit, and scrapped: {}."
+
+
+def is_clear(*lines, text, beside=None, items=("Router",)):
+    [first] = invoice().lines
+    billed = tuple(
+        replace(first, line=str(n), sku="", item=name) for n, name in enumerate(items, 1)
+    )
+    texts = filter(None, (text, beside))
+    papers = tuple(Attachment(id=f"EV-{n}", text=words) for n, words in enumerate(texts, 1))
+    named = tuple(paper.id for paper in papers)
+    lines = (replace(one, invoice_line=str(n), evidence=named) for n, one in enumerate(lines, 1))
+    issued = memo(*lines, attachments=papers, on=invoice(lines=billed), tier="tier-3")
+    readings = LocalReader(POLICY).read_now(issued, NO_RECORDS).readings
+    return assess(Entry("test", issued.id, issued), POLICY, readings).status == "clear"
+
+
+def units(count, reason="damaged-goods"):
+    return line(f"{50 * count}.00", f"{5 * count}.00", count, reason)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "grants"),
+    [
+        (GRANTED, "goodwill", True),
+        (GRANTED, "return", False),
+        ("Has the goodwill of $45 been granted?", "goodwill", False),
+        ("No goodwill was granted.", "goodwill", False),
+        ("If goodwill is approved, tell them.", "goodwill", False),
+        (f"{GRANTED} Still awaiting the director.", "goodwill", False),
+        (f"{GRANTED}\n\nThe offer is withdrawn.", "goodwill", False),
+        ("Customer return. Accepted 48, rejected none.", "return", True),
+        ("Customer return. Accepted 43, rejected 5.", "return", False),
+        (BENCH, FAULT, True),
+        (f"{BENCH}\nTwo new ones went out free of charge.", FAULT, False),
+    ],
+)
+def test_a_set_phrase_grants_only_where_nothing_asks_supposes_or_denies_it(text, kind, grants):
+    assert bool(outright_grants(text, kind)) is grants
+
+
+def test_an_outright_grant_clears_only_its_own_figure():
+    assert is_clear(line("45.00", "0.00", 1, "goodwill"), text=GRANTED)
+    assert not is_clear(line("90.00", "0.00", 1, "goodwill"), text=GRANTED)
+
+
+def test_a_confirmed_fault_supports_only_a_reason_that_takes_returns_and_damage_alike():
+    assert is_clear(units(1, "faulty"), text=BENCH)
+    assert not is_clear(units(3, "faulty"), text=BENCH)
+    assert not is_clear(units(1, "damaged-goods"), text=BENCH)
+
+
+@pytest.mark.parametrize(
+    ("words", "clear"),
+    [
+        ("five routers and two switches", True),
+        ("two routers and five switches", False),
+        ("five routers", False),
+    ],
+)
+def test_each_line_needs_its_own_items_count(words, clear):
+    text = CRUSHED.format(words)
+    assert is_clear(units(5), units(2), text=text, items=("Router", "Switch")) is clear
+
+
+def test_the_units_that_stay_cannot_be_credited_too():
+    text = "One shop is cancelled, last day of service 15 June. The other 9 carry on."
+    assert is_clear(line("25.00", "2.50", 1, "cancellation", period_end=None), text=text)
+    assert not is_clear(line("250.00", "25.00", 10, "cancellation", period_end=None), text=text)
+
+
+def test_a_request_beside_a_price_correction_is_weighed_as_one():
+    assert is_clear(
+        line("50.00", "5.00", 10, "price-correction", agreed_price=D(45)),
+        text="Billing error: the ten routers were billed at $50 instead of the agreed $45.",
+        beside="You billed us $50 a router, and I think we agreed $45. Could you check?",
+    )
