@@ -86,7 +86,8 @@ _IN_DOUBT = _words(
     r"|not (?:\w+ )?(?:approved|agreed|accepted|authori[sz]ed|covered|due"
     r"|owed|eligible|upheld|valid"
     r"|granted|signed)|decided (?:not|against)|(?:is|are|'s) off|called off|however|unfortunately"
-    r"|afraid|regret|credit (?:is |was )?(?:stopped|pulled)|no credit|stop (?:the|this|that)"
+    r"|afraid|regret|credit (?:is |was )?(?:stopped|pulled)|no credit|no decision"
+    r"|stop (?:the|this|that)"
 )
 _CREDITS = (
     r"(?:will|'ll|shall|to) be credited|(?:we|I)(?: will|'ll) credit|(?:am|are|I'm|we're) crediting"
@@ -163,7 +164,8 @@ _MADE_GOOD = r"free of charge|foc|replacements? (?:\w+ )?(?:sent|shipped)|re-?(?
 _INSTEAD = {
     Grounds.RETURN: _words(
         r"(?:been|were|was|are) (?:used|damaged|broken)|crushed|smashed|scrap\w*|quarantin\w+"
-        r"|exchange|(?:going|go|sent|returned) back to (?:the )?(?:customer|them)|authori[sz]ation"
+        r"|cancel\w*|exchange|(?:going|go|sent|returned) back to (?:the )?(?:customer|them)"
+        r"|authori[sz]ation"
     ),
     Grounds.BILLING_ERROR: _words(rf"{_MADE_GOOD}|found (?:them|it)|(?:was|were|been) found"),
     Grounds.DAMAGED_GOODS: _words(_MADE_GOOD),
