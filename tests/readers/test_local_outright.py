@@ -13,7 +13,15 @@ from creditqc.readers.local.outright import FAULT, outright_grants
 from creditqc.readers.local.reader import LocalReader
 from tests.memos import invoice, line, memo
 
-POLICY = parse_policy('[reasons.faulty]\nevidence = ["return", "damaged-goods"]\nnet = "units"')
+POLICY = parse_policy("""
+[reasons.faulty]
+evidence = ["return", "damaged-goods"]
+net = "units"
+[reasons.transit]
+evidence = ["damaged-goods"]
+net = "units"
+period = 90
+""")
 GRANTED = "We misspelt their name on ten stickers. Goodwill of $45 before VAT granted, for June."
 BENCH = "Router x 1\nDisplay dead out of the box.\nFAULT CONFIRMED - credit, no swap"
 CRUSHED = "A cage toppled during unloading on 9 June. Broken in transit, and scrapped: {}."
@@ -85,6 +93,12 @@ def test_the_units_that_stay_cannot_be_credited_too():
     text = "One shop is cancelled, last day of service 15 June. The other 9 carry on."
     assert is_clear(line("25.00", "2.50", 1, "cancellation", period_end=None), text=text)
     assert not is_clear(line("250.00", "25.00", 10, "cancellation", period_end=None), text=text)
+
+
+def test_an_event_dated_only_outside_the_days_allowed_does_not_clear():
+    text = "Photos taken {}. Two routers were crushed in transit, and are scrapped."
+    assert is_clear(units(2, "transit"), text=text.format("9 June 2026"))
+    assert not is_clear(units(2, "transit"), text=text.format("9 February 2026"))
 
 
 def test_a_request_beside_a_price_correction_is_weighed_as_one():

@@ -144,8 +144,6 @@ def _unplaced(
     """Why a text that names no closing day may yet be about another period."""
     if entered.formula is NetFormula.PRORATED:
         return "it is not clear on which day the service ends"
-    if not entered.closes_in(question.period):
-        return None
     if kind in EVENTS and not any(dated.fits for dated in dates):
         outside = [dated for dated in dates if not dated.is_the_day_of_writing]
         faint = len(outside) == 1 and outside[0].chance < at.FAINT
@@ -153,4 +151,4 @@ def _unplaced(
             not faint or _TIME.search(question.text)
         ):
             return "none of its dates is in the period"
-    return dated_elsewhere(question, kind)
+    return dated_elsewhere(question, kind) if entered.closes_in(question.period) else None
