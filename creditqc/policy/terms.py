@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import Any, Literal, Self
 
 from pydantic import Field, StrictBool, field_validator, model_validator
@@ -133,6 +133,11 @@ class Approver(Section):
     tier: TierName
     start: date = Field(date.min, alias="from")
     end: date = Field(date.max, alias="until")
+    known_as: tuple[str, ...] = _unless_set(())  # initials, a login or a first name
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(map(plain_name, (self.name, *self.known_as)))
 
 
 class Terms(Section):
@@ -187,6 +192,14 @@ class Terms(Section):
         for key, tier in named.items():
             if tier and tier != TOP and rank(tier) > rank(top):
                 raise ValueError(f"{key}: there is no {tier}; the top is {top}. See `tiers`")
+        return self
+
+    @model_validator(mode="after")
+    def _other_names_are_one_persons(self) -> Self:
+        for one, other in permutations(self.approvers, 2):
+            shared = [name for name in one.known_as if plain_name(name) in other.names]
+            if shared and plain_name(one.name) != plain_name(other.name):
+                raise ValueError(f"approvers: {shared[0]!r} is both {one.name} and {other.name}")
         return self
 
     @model_validator(mode="after")
@@ -284,9 +297,14 @@ class Terms(Section):
         held = (
             approver.tier
             for approver in self.approvers
-            if plain_name(approver.name) == name and approver.start <= day <= approver.end
+            if name in approver.names and approver.start <= day <= approver.end
         )
         return max(held, key=rank, default=None)
+
+    def names_of(self, person: str) -> set[str]:
+        """The name as it is compared, with the others that the roster gives the same person."""
+        name = plain_name(person)
+        return {name}.union(*(listed.names for listed in self.approvers if name in listed.names))
 
     def approver_tier(self, memo: Memo) -> str | None:
         return memo.approval.tier or self.roster_tier(memo)

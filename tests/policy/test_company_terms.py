@@ -7,7 +7,7 @@ from decimal import Decimal as D
 import pytest
 
 from creditqc.domain.claims import Claim, Field
-from creditqc.domain.memo import Period
+from creditqc.domain.memo import Approval, Period
 from creditqc.errors import SetupError
 from creditqc.policy.load import dump_terms, load_policy, load_terms, parse_policy
 from tests.memos import across, invoice, judged, kinds, line, memo, reading
@@ -18,6 +18,7 @@ availability = [
     { below = "99.5", share_pct = "10" }, { below = 95, share_pct = 50 },
     { below = "99.0", share_pct = "25" },
 ]"""
+ROSTER = '[[approvers]]\nname = "Niamh Furlong"\nknown_as = ["NF", "Niamh"]\ntier = "tier-1"'
 YEAR = Period(date(2026, 1, 15), date(2027, 1, 14))
 
 
@@ -164,9 +165,26 @@ def test_a_net_may_be_rounded_for_each_unit_where_the_policy_says_so():
     assert {status(net, "round_each_unit = true") for net in ("49.90", "49.97")} == {"clear"}
 
 
+@pytest.mark.parametrize(
+    ("by", "issuer", "found"),
+    [
+        ("nf", "A. Analyst", []),
+        ("Niamh", "A. Analyst", []),
+        ("NG", "A. Analyst", ["missing-fact", "authority"]),
+        ("Niamh Furlong", "NF", ["self-approval"]),
+        ("NF", "niamh.furlong@example.com", ["self-approval"]),
+    ],
+)
+def test_an_approver_can_be_known_by_other_names(by, issuer, found):
+    result = judged(memo(approval=Approval(by=by), issued_by=issuer), policy=ROSTER)
+    assert {kind for kind, _ in kinds(result)} == set(found)
+
+
 def test_the_keys_are_stored_only_where_they_are_set():
     assert load_policy().digest.startswith("801f1dd3035f780f")
-    policy = parse_policy(f'goods_days = 0\nwithin_days = 9\nceilings_on = "memo"\n{BANDS}')
+    policy = parse_policy(
+        f'goods_days = 0\nwithin_days = 9\nceilings_on = "memo"\n{BANDS}\n{ROSTER}'
+    )
     assert load_terms(dump_terms(policy.editions)) == policy.editions
 
 
@@ -177,6 +195,7 @@ def test_the_keys_are_stored_only_where_they_are_set():
         ("[reasons.goodwill]\nshare_each_day = true", 'need net = "units"'),
         ('[reasons.return]\nprorate = "whole-months"', 'needs net = "prorated"'),
         (f'{BANDS}\nshare_pct = "5"', "not both"),
+        (f"{ROSTER}\n{ROSTER.replace('Niamh Furlong', 'Noel Fay')}", "'NF' is both"),
         (BANDS.replace("= 95", "= 99"), "two bands below the same figure"),
     ],
 )

@@ -1,8 +1,15 @@
-from creditqc.readers.keywords import published
-from creditqc.scoring.generic import derive
+import re
+
+from creditqc.corpus import generate
+from creditqc.readers.dates import flatten
+from creditqc.scoring.generic import frozen
 
 
-def test_generic_patterns_drop_those_that_fit_one_attachment_and_keep_the_rest():
-    kept = {pattern.regex for pattern in derive()}
-    assert kept < {pattern.regex for pattern in published()}
-    assert {"courtesy", "awaiting"} <= kept  # these fit several attachments, and none
+def test_no_generic_pattern_fits_just_one_attachment():
+    texts = [flatten(paper.text) for keyed in generate() for paper in keyed.memo.attachments]
+    fits = {
+        pattern.regex: sum(bool(re.search(rf"(?i)\b(?:{pattern.regex})\b", text)) for text in texts)
+        for pattern in frozen()
+    }
+    assert 1 not in fits.values()
+    assert fits["courtesy"] > 1 and fits["awaiting"] == 0

@@ -61,9 +61,10 @@ def self_approval(judged: Judged) -> Iterator[Finding]:
     signed, issuer = judged.memo.approval, judged.memo.issued_by
     if not (signed.by and issuer) or TIER.id in judged.terms.out_of_scope:
         return
-    if plain_name(signed.by) == plain_name(issuer):
+    approver = judged.terms.names_of(signed.by)
+    if plain_name(issuer) in approver:
         message = f"{signed.by} both issued and approved the memo."
-    elif same_person(signed.by, issuer):
+    elif any(same_person(name, issuer) for name in (signed.by, *approver)):
         message = f"{issuer} issued the memo and {signed.by} approved it. They may be one person."
     else:
         return
