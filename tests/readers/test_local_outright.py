@@ -101,6 +101,14 @@ def test_an_event_dated_only_outside_the_days_allowed_does_not_clear():
     assert not is_clear(units(2, "transit"), text=text.format("9 February 2026"))
 
 
+def test_no_service_credit_refuses_that_and_not_a_gesture():
+    outage = "The platform was down for nine hours on 9 June, which was our fault."
+    credit, refusal = line("25.00", "2.50", 2, "service-credit"), "No service credit is payable."
+    assert is_clear(credit, text=outage)
+    assert not is_clear(credit, text=f"{outage} {refusal}")
+    assert is_clear(line("45.00", "0.00", 1, "goodwill"), text=f"{refusal} {GRANTED}")
+
+
 def test_a_request_beside_a_price_correction_is_weighed_as_one():
     assert is_clear(
         line("50.00", "5.00", 10, "price-correction", agreed_price=D(45)),

@@ -40,6 +40,7 @@ def test_numbers_have_their_exact_values(text, values):
         ("Sent 2 July 2026. Back last week", [f"2026-06-{day}" for day in range(22, 29)]),
         ("Ended in May.\n\n28/05/2026 Call", ["2026-05-28"]),
         ("Sent 1 June 2026. That is the first and last payment", ["2026-06-01"]),
+        ("Chat, 4 June 2026. Bought on 20 May. They are back today", ["2026-06-04"]),
         ("Uptime in May", ["2026-05-31"]),
     ],
 )

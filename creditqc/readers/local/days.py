@@ -11,6 +11,7 @@ from creditqc.readers.dates import Mention, mentions, nearest
 from creditqc.readers.question import Question
 
 _IN_FIGURES = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.](\d{4}|\d\d))?")
+_IN_A_SENTENCE = re.compile(r"\b(?:on|by|until|since|before|after) \Z")  # so it dates no message
 _DAYS_AGO = {"today": 0, "this morning": 0, "this afternoon": 0, "yesterday": 1, "last night": 1}
 
 
@@ -24,6 +25,10 @@ def days_meant(question: Question) -> dict[Mention, set[date]]:
         for dated in found
     }
     anchors = [dated for dated in found if meant[dated]]
+    headings = [
+        dated for dated in anchors if not _IN_A_SENTENCE.search(question.text[: dated.start][-10:])
+    ]
+    anchors = headings or anchors
     for dated in found:
         if not meant[dated]:
             anchor = _anchor(dated, anchors)

@@ -28,6 +28,10 @@ from creditqc.readers.sums import agreed_price
 KINDS = tuple(kind.value for kind in Grounds)
 AGAINST = (REFUSAL, UNDERCHARGE)
 _MISTAKES = (Grounds.BILLING_ERROR, Grounds.PRICE_CORRECTION, Grounds.TAX_ADJUSTMENT)
+# A goodwill gesture says this too, so it refuses only a service credit.
+_NO_SERVICE_CREDIT = re.compile(
+    r"(?i)\bno\s(?:service|sla)\scredits?\s(?:is|are|was|will|due|appl)\w*"
+)
 _REACH = 160  # characters either side of the deciding token, at most, that are quoted with it
 
 
@@ -122,6 +126,8 @@ class Paper:
         if kind == Grounds.BILLING_ERROR and (price := agreed_price(self.question)):
             return f'"{price.quote}" may be a price that was agreed, and not {kind}'
         text = self.question.text
+        if kind == Grounds.SERVICE_CREDIT and (refused := _NO_SERVICE_CREDIT.search(text)):
+            return f'"{refused[0]}" may speak against the credit'
         if span := refusal_in(text) or undercharge_in(text) or hold_in(text):
             return f'"{text[slice(*span)]}" may speak against the credit'
         return None

@@ -71,7 +71,7 @@ def _enough_to_doubt(question: Question, name: str, span: Span, kind: str) -> fl
         return inf
     if called_the_buyer(question, span):
         return at.LIKELY
-    if _CALLED_THE_SELLER.search(before) or name.casefold() in question.item.casefold():
+    if _CALLED_THE_SELLER.search(before) or _is_the_item(name, question.item):
         return inf
     if can_be(name, ours):  # a sister company, perhaps
         return at.LIKELY if name.istitle() and " @ " not in name else inf
@@ -85,6 +85,12 @@ def _enough_to_doubt(question: Question, name: str, span: Span, kind: str) -> fl
     if kind in _CARRIED and _CARRIER.search(name):
         return inf
     return at.LIKELY if " " in name else at.CERTAIN
+
+
+def _is_the_item(name: str, item: str) -> bool:
+    """As a form shortens it, too: BROOM COMP is a composite broom."""
+    words = item.casefold().split()
+    return all(any(word.startswith(part) for word in words) for part in name.casefold().split())
 
 
 def invoice(question: Question, opinion: Opinion, kind: str) -> Iterator[Noted]:
