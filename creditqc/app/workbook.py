@@ -134,7 +134,7 @@ def _held(memos: list[Reviewed]) -> Rows:
         result, currency = memo.result, memo.result.currency
         for line in (line for line in result.lines if line.held):
             yield (
-                *(result.memo, result.memo_date, result.customer, line.line, line.invoice),
+                *(result.memo, result.memo_date, result.customer, line.line, line.invoice_name),
                 *(currency, Money(line.gross, currency), Money(line.amount_at_issue, currency)),
                 *(line.verdict, line.because, line.citation, result.receipt_id, _factors(line)),
                 *_decision(memo),

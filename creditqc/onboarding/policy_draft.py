@@ -22,8 +22,7 @@ id = "OUR-POLICY"
 # Set this to true when you are through. Until then no memo is clear.
 confirmed = false"""
 _CENTS = """\
-# If sound lines are held for a cent, as when tax is rounded on the whole document:
-# tolerance = 1
+tolerance = 1  # guess: a cent is forgiven, as when tax is rounded on the whole document
 # round_each_unit = true  # if you round the credit for one unit, and then multiply"""
 _TIME_LIMIT = """\
 # within_days = 90  # fill in, if a memo must be dated within so many days of its invoice

@@ -11,6 +11,7 @@ from creditqc.policy.words import count
 # Reasons that companies often have, and the default policy has not.
 ADDED_REASONS = {
     "faulty": (
+        "# Evidence of a plain return passes too: creditqc cannot tell it from a faulty one.",
         'evidence = ["return", "damaged-goods"]  # guess: goods confirmed faulty, sent back or not',
         'net = "units"  # guess: the price billed, for each unit',
     ),

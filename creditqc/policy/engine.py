@@ -61,6 +61,7 @@ def _judge_line(case: Case, rules: list[Rule]) -> LineResult:
     return LineResult(
         line=case.line.number,
         invoice=case.line.invoice,
+        invoice_number=case.invoice.number if case.invoice else None,
         invoice_line=case.line.invoice_line,
         gross=case.line.gross,
         reason=Name(case.reason) if case.reason else None,

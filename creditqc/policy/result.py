@@ -77,6 +77,7 @@ class Name(str):
 class LineResult:
     line: int
     invoice: str
+    invoice_number: str | None = field(default=None, compare=False)  # if `invoice` is a system's id
     invoice_line: str | None = None
     gross: Decimal
     reason: Name | None  # as read; where there is no reading, as coded
@@ -89,6 +90,16 @@ class LineResult:
     reading: Reading | None  # None: the columns stood in
     working: Working | None = field(default=None, compare=False)  # for a held line
     plain_claims: tuple[Claim, ...] = ()  # what was plain to a reader that was unsure of the rest
+
+    @property
+    def invoice_name(self) -> str:
+        return self.invoice_number or self.invoice
+
+    @property
+    def credits(self) -> str:
+        """As people say it: `INV-7 line 2`. A system's long id for a line tells them nothing."""
+        is_plain = self.invoice and self.invoice_line and len(self.invoice_line) <= 12
+        return f"{self.invoice_name} line {self.invoice_line}" if is_plain else self.invoice_name
 
     @property
     def claims(self) -> tuple[Claim, ...]:

@@ -147,14 +147,17 @@ def _glosses(memo: Memo) -> Iterator[tuple[Row, str]]:
         return None if value is None else f"{plain(value)}%"
 
     for record in memo.invoices:
-        yield record.row, told(record.id, status=record.status, issued=record.issued)
+        yield (
+            record.row,
+            told(record.number or record.id, status=record.status, issued=record.issued),
+        )
     for line in memo.lines:
         net, tax = amount(line.net), amount(line.tax)
         yield line.row, told(f"Line {line.number}", net=net, tax=tax, period_end=line.period_end)
         invoice = memo.invoice_of(line)
         for billed in memo.billed(line):
             gloss = told(
-                f"{line.invoice} line {billed.line}",
+                f"{(invoice and invoice.number) or line.invoice} line {billed.line}",
                 status=invoice and invoice.status,
                 period=billed.period,
                 quantity=billed.quantity and plain(billed.quantity),

@@ -57,6 +57,11 @@ def test_digits_that_end_two_memos_numbers_are_neithers(tmp_path):
     assert [entry.memo.lines[0].reason for entry in queue.entries] == [None, None]
 
 
+def test_two_reason_codes_in_one_cell_leave_the_reason_unknown(tmp_path):
+    with_extras(tmp_path, "memo,reason\nCM-1,DOWN / GW\n")
+    assert only_memo(read(tmp_path, 'words.reason.gw = "goodwill"')).lines[0].reason is None
+
+
 def test_extras_can_name_the_invoice(tmp_path):
     credits = [{"invoice": "", "invoice_line": ABSENT}]
     memo = only_memo(with_extras(tmp_path, "memo,invoice\nCM-1,INV-1\n", credits))

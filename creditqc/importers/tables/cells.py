@@ -127,10 +127,16 @@ class Interpreter:
         word = self._spec.words.get(kind, {}).get(words.slug(str(cell)), str(cell))
         if not word or (holds is Holds.TIER and not words.read_approver(word)):
             return None
+        if holds is Holds.REASON and word == str(cell) and self._is_several_reasons(word):
+            return None  # it does not say which line has which
         try:
             return _flag(word, *_FLAGS[holds]) if holds in _FLAGS else _TRANSLATED[holds](word)
         except ValueError as error:
             raise ValueError(f"{error}: translate it in [words.{kind}] of a mapping") from None
+
+    def _is_several_reasons(self, cell: str) -> bool:
+        codes = [words.slug(code) for code in re.split("[/+&,;]", cell)]
+        return len(codes) > 1 and any(code in self._spec.words.get("reason", {}) for code in codes)
 
     def _in_one_format(
         self,

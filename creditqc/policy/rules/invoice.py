@@ -51,7 +51,8 @@ def _test_age(case: Case, invoice: Invoice) -> Outcome:
 
 def _factors(case: Case) -> Iterator[Fact]:
     invoice, terms = case.invoice, case.terms
-    yield "Invoice named", case.line.invoice or "none", case.line.row
+    number = case.invoice.number if case.invoice else None
+    yield "Invoice named", number or case.line.invoice or "none", case.line.row
     if invoice and terms.creditable != "any":
         yield "Invoice's status", invoice.status, invoice.row
         yield "Statuses that can be credited", ", ".join(terms.creditable), POLICY

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from datetime import date
 
+import creditqc
 from tests.importers.documents.sales import (
     INVOICE,
     RETURN,
@@ -9,6 +10,7 @@ from tests.importers.documents.sales import (
     figures,
     only_memo,
     read,
+    save,
     xero,
 )
 
@@ -93,3 +95,8 @@ def test_so_does_a_page_that_is_missing_from_the_middle(tmp_path):
     first, second, third = (NOTE | {"pagination": {"page": n, "pageCount": 3}} for n in (1, 2, 3))
     assert "is incomplete" in read(tmp_path, first, third).entries[-1].error
     assert [entry.error for entry in read(tmp_path, first, third, second).entries] == [None]
+
+
+def test_a_result_names_the_invoice_by_its_number_and_keeps_its_id(tmp_path):
+    (result,) = creditqc.check(save(tmp_path, xero(RETURN), xero(INVOICE)), reader="columns")
+    assert (result.lines[0].invoice_name, result.lines[0].invoice) == ("INV-7", "id-INV-7")
