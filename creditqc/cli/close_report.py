@@ -62,6 +62,8 @@ def _counts(state: MonthState) -> str:
     counts = state.totals.counts
     told = f"{count(state.totals.memos_in, 'memo')}: "
     told += ", ".join(f"{counts[status]:,} {status}" for status in COUNTED) + "."
+    if dismissed := state.cleared_by_dismissal:
+        told += f" Clear only because findings were dismissed: {dismissed:,}."
     told += f" {counts[Status.VOID]:,} void, counted apart." if counts[Status.VOID] else ""
     decided = [f"{n:,} {name.replace('-', ' ')}" for name, n in sorted(state.decisions.items())]
     return told + (f" Decided: {', '.join(decided)}." if decided else "")

@@ -15,6 +15,7 @@ from creditqc.policy import words
 from creditqc.store.credits import earliest_credit
 from creditqc.store.results import MovedVerdict, moved_verdicts
 from creditqc.store.runs import Run, cost_of
+from creditqc.store.sent_back import come_back
 
 if TYPE_CHECKING:
     from creditqc.flows.run import FlowOutcome
@@ -41,6 +42,9 @@ def print_run(out: Console, db: Engine, run: Run, outcome: "FlowOutcome") -> Non
     if moved := moved_verdicts(db, run.id):
         _print_moved(out, moved)
     out.print()
+    if returned := come_back(db, run.id):
+        statuses = ", ".join(f"{memos:,} {status}" for status, memos in returned.items())
+        out.print(f"Sent back earlier, and changed since: {statuses}.")
     if summary.findings:
         out.print(f"Open findings: {counted_findings(summary)}.")
     for note in (*summary.common_causes, *run.notices):

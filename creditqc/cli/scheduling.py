@@ -117,6 +117,7 @@ def _list(book: str | None, settings: "Settings") -> None:
 
 
 def _print(schedule: "Schedule") -> None:
+    settings = Path(schedule.directory, ".env")
     rows = {
         "Folder": schedule.folder,
         "Times": f"{schedule.cron} ({schedule.timezone})",
@@ -124,7 +125,7 @@ def _print(schedule: "Schedule") -> None:
         "Reader": schedule.reader,
         "Policy": schedule.policy,
         "Mapping": schedule.mapping,
-        "Settings": Path(schedule.directory, ".env"),
+        "Settings": settings if settings.exists() else f"{settings}, if you make that file",
     }
     print(f"The schedule of the book {schedule.book}")
     for name, value in rows.items():

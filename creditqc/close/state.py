@@ -99,6 +99,10 @@ class MonthState:
         return [memo for memo in self.sample.wrong if memo.version in clear] if self.sample else []
 
     @cached_property
+    def cleared_by_dismissal(self) -> int:
+        return sum(bool(memo.cleared_of) for memo in self.memos)
+
+    @cached_property
     def decisions(self) -> Counter[str]:
         return Counter(memo.decision for memo in self.memos if memo.decision)
 
@@ -132,6 +136,7 @@ class MonthState:
             "book": self.book,
             "month": str(self.month),
             "memos": {status.value: self.totals.counts[status] for status in Status},
+            "cleared_by_dismissal": self.cleared_by_dismissal,
             "decisions": dict(self.decisions),
             "totals": [
                 {
@@ -229,6 +234,7 @@ def load_month(db: Database, book: str, month: Month) -> MonthState:
             *warn.of_last_export(month, exported.last_taken_at),
             *warn.of_runs(db, memos),
             *warn.of_totals(db, book, month, memos),
+            *warn.of_dismissals(memos),
             *warn.of_sample(db, sample, memos),
         ],
         records=records,

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from creditqc.domain.month import Month
 from creditqc.importers.importer import some_of
-from creditqc.policy.result import Status
+from creditqc.policy.result import Kind, Status
 from creditqc.policy.words import count
 from creditqc.store.database import Database
 from creditqc.store.months import MonthMemo
@@ -37,6 +37,16 @@ def of_totals(db: Database, book: str, month: Month, memos: Sequence[MonthMemo])
     records = withdrawals_around(db, book, month, _run_ids(memos))
     if names := list(dict.fromkeys(f"{record.memo} (by {record.by})" for record in records)):
         yield f"Withdrawn from the queue, and so in no total: {some_of(names)}."
+
+
+def of_dismissals(memos: Sequence[MonthMemo]) -> Iterator[str]:
+    """To dismiss most findings is to judge them. To dismiss these is to go without a check."""
+    unchecked = {Kind.UNREAD, Kind.MISSING_FACT}
+    if names := [memo.name for memo in memos if unchecked.intersection(memo.cleared_of)]:
+        yield (
+            "Clear, but not fully checked, since an unread attachment or a missing fact was "
+            f"dismissed: {count(len(names), 'memo')} ({some_of(names)})."
+        )
 
 
 def of_sample(db: Database, sample: Sample | None, memos: Sequence[MonthMemo]) -> Iterator[str]:

@@ -33,6 +33,7 @@ class MonthMemo:
     unknown_amounts: int
     decision: str | None
     waits: bool
+    cleared_of: list[str]  # if it is clear, the kinds of finding that were dismissed to make it so
 
     @property
     def tally(self) -> Tally:
@@ -62,7 +63,10 @@ _MEMOS = """
             select count(*) from line_results l
             where l.receipt_id = e.receipt_id and verdict <> 'TIES' and amount_at_issue is null
         ) else 0 end as unknown_amounts,
-        decision, waits
+        decision, waits,
+        array(
+            select kind from findings f where f.entry_id = e.entry_id and e.listed_as = 'clear'
+        ) as cleared_of
     from entries e
     where latest and book = :book and ({})
     order by day, name, entry_id

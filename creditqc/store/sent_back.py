@@ -78,3 +78,20 @@ class SentBackList:
         conditions += [f"({_MONTH} = :month or {NOT_DATED})"] if self.month else []
         conditions += [f"{_ISSUER} = :issuer"] if self.issuer and of_issuer else []
         return " and ".join(conditions)
+
+
+def come_back(db: Database, run_id: str) -> dict[str, int]:
+    """By status, the run's memos that were sent back and have changed since."""
+    statement = """
+        select coalesce(e.listed_as, 'unchecked') as status, count(*) as memos
+        from (
+            select distinct book, memo from kept_records
+            where kind = 'decision' and value = 'sent-back'
+        ) once
+        join entries e using (book, memo) join entry_decisions d using (entry_id)
+        join records r using (record_id) join entries seen on seen.entry_id = r.entry_id
+        where e.run_id = :run_id and not e.withdrawn and d.decision = 'sent-back'
+            and seen.version is distinct from e.version
+        group by 1 order by 1
+    """
+    return {row.status: row.memos for row in query(db, statement, run_id=run_id)}

@@ -4,9 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from zipfile import ZipFile
 
 import pytest
 
+from creditqc.app import review
 from creditqc.app.decisions import comment, decide
 from creditqc.app.refusals import NotAllowedError, NotFoundError
 from creditqc.app.run_request import RunRequest, begin_run
@@ -26,7 +28,7 @@ from creditqc.store.database import query
 from creditqc.store.months import months_of
 from creditqc.store.runs import load_run
 from tests.months import CARL, JULY, RITA, close, july, numbered, settle, state_of
-from tests.runs import run, run_files, seen
+from tests.runs import SIGNED, run, run_files, seen
 from tests.web.serving import session_cookie
 
 AUGUST = Month(2026, 8)
@@ -218,6 +220,17 @@ def test_the_same_export_again_counts_only_if_it_is_the_first_since_the_month_en
     for _ in "12":
         run(db, july(101))
     assert state_of(db).warnings == [] and "Compared 2 exports" in state_of(db).coverage
+
+
+def test_whoever_signs_is_told_what_is_clear_only_by_dismissal(db, tmp_path):
+    run(db, [*july(), numbered(105, text="?")], run_id="r")
+    review.dismiss_kind(db, "r", "unread", SIGNED)
+    signed = close(db, pack=tmp_path / "pack.zip").state.last_close.statement
+    assert (signed["memos"]["clear"], signed["cleared_by_dismissal"]) == (5, 1)
+    [warning] = signed["warnings"]
+    assert "not fully checked" in warning and "1 memo (CM-105)" in warning
+    index = ZipFile(tmp_path / "pack.zip").read("index.html").decode()
+    assert "1 of them only because findings were dismissed" in index and warning in index
 
 
 def test_whoever_signs_is_told_what_was_withdrawn(db):

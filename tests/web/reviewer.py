@@ -62,7 +62,7 @@ class Reviewer:
         if self.keyboard:
             self.page.keyboard.press("Enter")
         else:
-            form.get_by_role("button").click()
+            form.get_by_role("button").first.click()
 
     def record(self, key, **fields):
         form = self.fill(key, **fields)

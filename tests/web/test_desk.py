@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from creditqc.domain.memo import Entry
 from creditqc.store.database import query
+from tests.months import numbered
 from tests.runs import model_settings, run
 from tests.standin import StandIn, answers_rightly
 from tests.web.reviewer import Reviewer
@@ -34,6 +35,22 @@ def aside(work, *arguments, **more):
 
 def open_memo(page, memo):
     page.goto(f"/memo?id={memo.id}")
+
+
+def test_one_key_confirms_an_unread_line_unless_something_else_is_chosen(db, tab):
+    run(db, [numbered(101, text="?"), numbered(102, text="??")])
+    with tab(390, "Ada") as page:
+        page.goto("/next")
+        with page.expect_navigation():
+            page.keyboard.press("y")
+        expect(page.locator("h1")).to_contain_text("CM-102")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        page.select_option("select[name=reason]", "unevidenced")
+        page.get_by_role("button", name="It shows Billing error").click()
+        expect(page.get_by_role("alert")).to_contain_text("chosen something else")
+        page.faults.clear()
+    assert waiting(db) == {"CM-102": "review"}
+    assert recorded(db) == [("reading", "Ada", "I read the attachment.")]
 
 
 @pytest.mark.parametrize("keyboard", [True, False], ids=["keyboard", "mouse"])
@@ -128,7 +145,7 @@ def test_a_double_click_or_back_records_nothing_twice_with_or_without_the_script
         first = ada.memo
         form = ada.fill("s")
         with ada.moving_on():
-            form.get_by_role("button").dblclick()
+            form.get_by_role("button").first.dblclick()
         second = ada.memo
         assert len(recorded(db)) == 1
         assert second in waiting(db)
@@ -144,7 +161,7 @@ def test_a_double_click_or_back_records_nothing_twice_with_or_without_the_script
         page.reload()
         form = ada.fill("s")
         with page.expect_request(re.compile("/record/")) as sent, ada.moving_on():
-            form.get_by_role("button").click()
+            form.get_by_role("button").first.click()
         assert ada.memo not in (first, second)
         headers = {"content-type": sent.value.headers["content-type"]}
         assert page.request.post(sent.value.url, data=sent.value.post_data, headers=headers).ok

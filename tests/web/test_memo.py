@@ -142,7 +142,8 @@ def test_the_reading_form_says_what_a_companys_own_reason_rests_on(db, sign_in, 
     )
     run(db, [memos.memo(memos.line(reason="faulty"), text="?")], policy=policy)
     page = sign_in("Rita").get("/memo?id=CM-1").text
-    assert "the reason Faulty rests on Return or Damaged goods." in page
+    assert "Return (for Faulty)" in page and "It shows Damaged goods (for Faulty)" in page
+    assert 'data-key="y"' not in page
 
 
 def test_an_earlier_result_points_to_the_latest(db, board, memo_of):

@@ -8,6 +8,7 @@ from datetime import date
 from creditqc.app.decisions import decide
 from creditqc.app.undo import undo
 from creditqc.store import overview
+from creditqc.store.sent_back import come_back
 from creditqc.web.routes import sent_back
 from tests.app.test_decisions import ACCEPTED, CARL, RITA, SENT_BACK, TORN, own
 from tests.close.test_sample import answer_all, drawn
@@ -40,7 +41,8 @@ def test_each_issuer_gets_just_their_memos_that_are_still_sent_back(db, board, m
         send_back(db, name, f"Reissue {name}\nfor 110.00 {HOSTILE}")
     undo(db, send_back(db, "UNDONE").id, RITA)
     decide(db, looking_at(db, "FINE"), ACCEPTED, CARL)
-    run(db, [own("FIXED", issued_by=ANN)])
+    run(db, [own("FIXED", issued_by=ANN), own("A2", OVER, issued_by=ANN)], run_id="next")
+    assert come_back(db, "next") == {"clear": 1}
     run(db, [own("ELSEWHERE", OVER, issued_by=ANN)], book="uk")
     send_back(db, "ELSEWHERE", book="uk")
 

@@ -81,6 +81,7 @@ def _close(state: MonthState, band: SampleBand | None) -> Rows:
     yield ()
     yield Headings(["Status", "Memos"])
     yield from ((status.capitalize(), state.totals.counts[status]) for status in Status)
+    yield "Of the clear, only by dismissal", state.cleared_by_dismissal
     yield "Accepted", state.decisions[Decision.ACCEPTED]
     yield "Sent back", state.decisions[Decision.SENT_BACK]
     yield ()

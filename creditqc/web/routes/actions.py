@@ -82,13 +82,16 @@ def read(
     then: Then,
     line: Annotated[int, Form()],
     reason: Typed = "",
+    as_coded: Typed = "",
     period_end: Typed = "",
     quantity: Typed = "",
     amount: Typed = "",
     agreed_price: Typed = "",
     filled: Typed = "",
 ) -> Response:
-    if not reason:
+    if as_coded and reason not in ("", as_coded):
+        raise SetupError("You have chosen something else above. To record that, press Record.")
+    if not (reason := reason or as_coded):
         raise SetupError("Choose what the attachment shows.")
     typed = {
         Field.PERIOD_END: period_end,

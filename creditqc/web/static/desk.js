@@ -36,7 +36,7 @@ function press(key) {
   const offered = all(`[data-key="${CSS.escape(key)}"]`).filter(isShown);
   const line = document.activeElement.closest(".line");
   // A line's own keys never reach across to another line.
-  const target = offered.find((it) => !line || (it.closest(".line") ?? line) === line);
+  const target = offered.find((one) => !line || (one.closest(".line") ?? line) === line);
   if (!target) return false;
   if (target.tagName === "SUMMARY") {
     target.parentElement.open = true;
@@ -47,7 +47,8 @@ function press(key) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  const shortcut = (event.ctrlKey || event.metaKey) && event.key !== "Enter";
+  if (shortcut || event.altKey || event.isComposing) return;
   if (document.querySelector("dialog[open]")) return;
   const { key, target } = event;
   const action = target.closest("details.action[open]");
@@ -94,11 +95,11 @@ function refuse(form, message, lookAgain) {
   fault.scrollIntoView({ block: "nearest" });
 }
 
-async function send(form) {
+async function send(form, button) {
   const response = await fetch(form.getAttribute("action"), {
     method: "POST",
     headers: { "X-Requested-With": "desk" },
-    body: new URLSearchParams(new FormData(form)),
+    body: new URLSearchParams(new FormData(form, button)),
   });
   if (response.status === 204) return { address: response.headers.get("Location") };
   if (response.status === 401) {
@@ -119,7 +120,7 @@ document.addEventListener("submit", async (event) => {
   sending = true;
   form.ariaBusy = "true";
   form.querySelector(".fault")?.remove();
-  const outcome = await send(form).catch(() => ({
+  const outcome = await send(form, event.submitter).catch(() => ({
     message: "The board did not answer. Try again: if this got through, it is not recorded twice.",
   }));
   const draft = form.querySelector("textarea");
