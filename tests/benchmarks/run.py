@@ -91,7 +91,8 @@ def main(memos, in_flight, reader, with_bare, scratch):
     print(f"{memos:,} memos, {reader}, {in_flight} in flight, {calls['calls']} calls; {pace()}")
     print(
         f"run: {run.wall:.1f} s, {1000 * run.wall / memos:.1f} ms a memo, "
-        f"{run.megabytes_in_all:.0f} MB in all its processes (target: under 500)"
+        f"{run.megabytes:.0f} MB in its largest process, and {run.megabytes_in_all:.0f} MB in all "
+        "(target: under 500)"
     )
     print(f"  {float(calls['any']) - run.started:.1f} s before the first call (target: 3)")
     first, last = float(calls["first"]) - run.started, float(calls["last"]) - run.started
