@@ -46,7 +46,7 @@ def cpu_of_services(home):
     used = {}
     for process in psutil.process_iter(["cmdline", "name"]):
         name = "Postgres" if process.info["name"] == "postgres" else "Prefect server"
-        if name == "Postgres" or "creditqc.flows.server_process" in process.info["cmdline"]:
+        if name == "Postgres" or "creditqc.flows.server_process" in (process.info["cmdline"] or ()):
             try:
                 ours = str(home) in process.cwd() + str(process.environ())
                 used[name] = used.get(name, 0) + ours * sum(process.cpu_times()[:4])
