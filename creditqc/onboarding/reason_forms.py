@@ -11,8 +11,8 @@ from creditqc.policy.words import count
 # Reasons that companies often have, and the default policy has not.
 ADDED_REASONS = {
     "faulty": (
-        "# Evidence of a plain return passes too: creditqc cannot tell it from a faulty one.",
-        'evidence = ["return", "damaged-goods"]  # guess: goods confirmed faulty, sent back or not',
+        'means = "We confirm that the goods were faulty"  # guess: for a model or a person to read',
+        'evidence = ["damaged-goods"]  # guess: the nearest kind that the default reader knows',
         'net = "units"  # guess: the price billed, for each unit',
     ),
     "downgrade": (

@@ -44,6 +44,7 @@ def test_an_erps_lines_are_read_whole_and_the_policy_lists_what_they_show(tmp_pa
     assert (memo.customer, memo.currency, memo.issued_by) == ("Tarn", "GBP", "AWEBB")
     assert (str(line.net), line.sku, line.reason) == ("86.40", "TP-2", "return")
     assert other.lines[0].reason == "faulty" and policy["reasons"]["faulty"]["net"] == "units"
+    assert "return" not in policy["reasons"]["faulty"]["evidence"]
     assert policy["approvers"] == [{"name": n, "tier": "tier-1"} for n in ("NRAVAL", 'O"Neil')]
     assert (list(policy["ceilings"]), policy["schedule"]) == (["GBP"], {"restocking_pct": "0"})
 

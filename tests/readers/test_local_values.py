@@ -50,6 +50,22 @@ def test_words_can_mean_only_the_days_that_the_text_leaves_open(text, days):
 
 
 @pytest.mark.parametrize(
+    ("text", "currency", "days"),
+    [
+        ("Back on 02/06/2026", "GBP", ["2026-06-02"]),
+        ("Back on 06/02/2026", "USD", ["2026-06-02"]),
+        ("Back on 02/06/2026", "USD", ["2026-02-06", "2026-06-02"]),
+        ("Back on 06/07/2026", "USD", ["2026-06-07", "2026-07-06"]),
+        ("Back on 02/06/2026", "CAD", ["2026-02-06", "2026-06-02"]),
+        ("Sent 01/28/2026. Back on 02/06/2026", "EUR", ["2026-02-06"]),
+    ],
+)
+def test_the_currency_orders_a_date_only_where_the_other_order_is_far_off(text, currency, days):
+    *_, last = days_meant(ask(text), currency).values()
+    assert sorted(last) == list(map(date.fromisoformat, days))
+
+
+@pytest.mark.parametrize(
     ("name", "same"),
     [
         ("Harlow", True),

@@ -67,8 +67,6 @@ def _granted(paper: Paper) -> str | None:
         return Grounds.PRICE_CORRECTION
     if paper.most(*paper.wanted) >= paper.enough:
         return max(paper.wanted, key=paper.most)
-    if paper.outright:
-        return paper.outright.value
     if not set(paper.wanted) <= set(KINDS) or paper.perhaps(*paper.wanted) >= at.MAY_BE_WANTED:
         return None
     sure = paper.most(paper.kind) >= at.DISPUTES and paper.surely(paper.kind) >= at.CERTAIN
@@ -91,9 +89,7 @@ def _grant(paper: Paper, kind: str) -> Answer:
     if why := paper.objection(kind) or next(iter(doubts), None):
         return Unsure(why, claims)
     day = written(paper.question, paper.opinion, refuses=False)
-    by_its_words = paper.outright if paper.most(*paper.wanted) < paper.enough else None
-    grounds = replace(by_its_words, value=kind) if by_its_words else paper.shows(kind)
-    return Statement((grounds, *claims, *day), round(paper.most(kind), 3))
+    return Statement((paper.shows(kind), *claims, *day), round(paper.most(kind), 3))
 
 
 def _claims(noted: Sequence[Noted]) -> tuple[Claim, ...]:

@@ -15,6 +15,7 @@ from creditqc.readers.local.entered import Doubt, Entered, Noted
 from creditqc.readers.local.labels import Tag
 from creditqc.readers.periods import EVENTS, dated_elsewhere, month_of_another_period
 from creditqc.readers.question import Question
+from creditqc.readers.spellings import MONTH
 
 _SOON = timedelta(7)
 _TIME = re.compile(r"(?i)\d:\d\d|\d ?[ap]\.?m\b")
@@ -52,6 +53,8 @@ def closing(question: Question, opinion: Opinion, entered: Entered, kind: str) -
         yield doubt
     elif not best and (why := _unplaced(question, dates, entered, kind)):
         yield Doubt(Field.PERIOD_END, why, quoted=False)
+    elif not best and not entered.line.period_end and (placed := _placed(dates)):
+        yield placed.claim(question)
 
 
 def written(question: Question, opinion: Opinion, *, refuses: bool) -> Iterator[Claim]:
@@ -67,7 +70,7 @@ def written(question: Question, opinion: Opinion, *, refuses: bool) -> Iterator[
 def _dates(question: Question, opinion: Opinion, entered: Entered) -> list[Dated]:
     """The likeliest first. Words that can mean the day that the analyst took from them do."""
     stated, found = entered.line.period_end, []
-    for mention, meant in days_meant(question).items():
+    for mention, meant in days_meant(question, entered.currency).items():
         days = {stated} if stated and stated in meant else meant
         found.append(
             Dated(
@@ -97,8 +100,14 @@ def _closing_day(question: Question, best: Dated, entered: Entered) -> Iterator[
     overrules = stated is not None and not entered.can_close_on(stated)
     if overrules and (best.chance < at.CERTAIN or not best.mention.day):
         yield Doubt(Field.PERIOD_END, f'it is not clear whether "{best.words}" closes the period')
-    elif best.days == {stated} or best.mention.day:
+    elif best.days == {stated} or best.mention.day or (not stated and _is_one_day(best, entered)):
         yield best.claim(question)
+
+
+def _is_one_day(dated: Dated, entered: Entered) -> bool:
+    """ "In October" stands for its last day, which will do unless the days left are counted."""
+    is_a_month = re.search(rf"(?i){MONTH}|q[1-4]", dated.words)
+    return len(dated.days) == 1 and not (is_a_month and entered.formula is NetFormula.PRORATED)
 
 
 def _rival(
@@ -136,6 +145,14 @@ def _runs_on(dates: Sequence[Dated], best: Dated | None, kind: str) -> Doubt | N
         if day and last < day <= last + _SOON and not dated.is_the_day_of_writing:
             return Doubt(Field.PERIOD_END, f'the outage may have lasted until "{dated.words}"')
     return None
+
+
+def _placed(dates: Sequence[Dated]) -> Dated | None:
+    """The last day that a text tells of, if every such day is one that the line can close on."""
+    told_of = [dated for dated in dates if dated.days and not dated.is_the_day_of_writing]
+    if not all(dated.fits for dated in told_of):
+        return None
+    return max(told_of, key=lambda dated: max(dated.days), default=None)
 
 
 def _unplaced(

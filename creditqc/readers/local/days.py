@@ -12,16 +12,20 @@ from creditqc.readers.question import Question
 
 _IN_FIGURES = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.](\d{4}|\d\d))?")
 _IN_A_SENTENCE = re.compile(r"\b(?:on|by|until|since|before|after) \Z")  # so it dates no message
+_DAY_FIRST = ("EUR", "GBP", "AUD", "NZD", "CHF", "DKK", "NOK", "PLN", "CZK", "INR", "SGD", "BRL")
+_USUAL_ORDER = {"USD": "md"} | dict.fromkeys(_DAY_FIRST, "dm")
+_NEAR = timedelta(31)
 _DAYS_AGO = {"today": 0, "this morning": 0, "this afternoon": 0, "yesterday": 1, "last night": 1}
 
 
-def days_meant(question: Question) -> dict[Mention, set[date]]:
+def days_meant(question: Question, currency: str | None = None) -> dict[Mention, set[date]]:
     """None, where nothing in the text ties the words to a day."""
     found = mentions(question)
     words = {dated: question.text[dated.start : dated.end].casefold() for dated in found}
     orders = {_order(written) for dated, written in words.items() if dated.day} - {None}
+    usual = _USUAL_ORDER.get(currency or "")
     meant = {
-        dated: {dated.day} if dated.day else _in_figures(words[dated], orders, question)
+        dated: {dated.day} if dated.day else _in_figures(words[dated], orders, usual, question)
         for dated in found
     }
     anchors = [dated for dated in found if meant[dated]]
@@ -44,16 +48,30 @@ def _order(written: str) -> str | None:
     return None
 
 
-def _in_figures(written: str, orders: set[str | None], question: Question) -> set[date]:
-    days: set[date | None] = set()
+def _in_figures(
+    written: str, orders: set[str | None], usual: str | None, question: Question
+) -> set[date]:
+    """`orders` are those that the text's other dates show. The one that is `usual` with the memo's
+    currency settles a date only if the other would put it far from the invoice."""
+    days: dict[str, date | None] = {}
     if figures := _IN_FIGURES.fullmatch(written):
         first, second, year = int(figures[1]), int(figures[2]), figures[3]
         for order, month, day in (("dm", second, first), ("md", first, second)):
             if order in orders or not orders:
                 with suppress(ValueError):
                     full = int(year) % 2000 + 2000 if year else None
-                    days.add(date(full, month, day) if full else nearest(month, day, question))
-    return {day for day in days if day}
+                    days[order] = date(full, month, day) if full else nearest(month, day, question)
+    return {
+        day
+        for order, day in days.items()
+        if day and (order == usual or not days.get(usual or "") or _is_near(day, question))
+    }
+
+
+def _is_near(day: date, question: Question) -> bool:
+    period = (question.period.start, question.period.end) if question.period else ()
+    known = [*filter(None, (question.issued, *period))]
+    return not known or min(known) - _NEAR <= day <= max(known) + _NEAR
 
 
 def _anchor(dated: Mention, anchors: Sequence[Mention]) -> Mention | None:

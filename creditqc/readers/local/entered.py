@@ -57,6 +57,7 @@ class Entered:
     price: Decimal | None  # of each, as billed
     slack: Decimal
     item: str  # its code and its name
+    currency: str | None
     shared: Shared = Shared()
 
     @classmethod
@@ -71,7 +72,8 @@ class Entered:
         item = next(iter(memo.billed(line)), None)
         billed, price = (item.quantity, item.unit_price) if item else (None, None)
         name = f"{item.sku} {item.item}" if item else f"{line.sku} {line.item}"
-        return cls(line, kinds, reason.net if reason else None, window, billed, price, slack, name)
+        formula = reason.net if reason else None
+        return cls(line, kinds, formula, window, billed, price, slack, name, memo.currency)
 
     @cached_property
     def items(self) -> Items:

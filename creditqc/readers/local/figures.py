@@ -8,13 +8,11 @@ from typing import NamedTuple
 from creditqc.domain.claims import Claim, Field, Grounds
 from creditqc.policy.terms import NetFormula
 from creditqc.readers.local import thresholds as at
-from creditqc.readers.local.borne_out import price_named
-from creditqc.readers.local.candidates import numbers
+from creditqc.readers.local.candidates import Number, numbers
 from creditqc.readers.local.encoder import Opinion
 from creditqc.readers.local.entered import Doubt, Entered, Noted
 from creditqc.readers.local.items import names
 from creditqc.readers.local.labels import Tag
-from creditqc.readers.local.outright import sentence_around
 from creditqc.readers.quantities import units_affected
 from creditqc.readers.question import Question, Span
 from creditqc.readers.sums import agreed_price, amounts_granted, said_to_include_tax, sums_named
@@ -29,6 +27,8 @@ _OF_A_CREDIT = re.compile(
     r"(?i)credit|refund|allow|offer|settl|agree|grant|approv|giv|knock|back|\bcr\b|\bok|value|total"
 )
 _THE_REST = re.compile(r"(?i)\b(?:other|remaining) \Z")
+_SENTENCE_END = re.compile(r"[.!?](?:\s|\Z)|\n(?![> ]*[a-z])")
+_REACH = 250  # characters either side of a figure
 
 
 class Pointed(NamedTuple):
@@ -133,7 +133,7 @@ def _other_counts(question: Question, entered: Entered) -> Iterator[Pointed]:
         start, end = number.span
         if not _A_COUNT.fullmatch(text, start, end) or _other_unit(question, number.span):
             continue
-        first, last = sentence_around(text, number.span)
+        first, last = _sentence_around(text, number.span)
         around = text[max(first, start - 30) : min(last, end + 20)]
         if _THE_REST.search(text, first, start):
             if entered.billed and entered.billed > number.value:
@@ -197,7 +197,7 @@ def _amount(question: Question, opinion: Opinion, entered: Entered) -> Iterator[
 
 
 def _is_of_a_credit(question: Question, figure: Pointed) -> bool:
-    return bool(_OF_A_CREDIT.search(question.text, *sentence_around(question.text, figure.span)))
+    return bool(_OF_A_CREDIT.search(question.text, *_sentence_around(question.text, figure.span)))
 
 
 def price_agreed(question: Question, opinion: Opinion, entered: Entered) -> Iterator[Noted]:
@@ -205,7 +205,7 @@ def price_agreed(question: Question, opinion: Opinion, entered: Entered) -> Iter
     if plain := agreed_price(question):
         prices.insert(0, Pointed(1.0, Decimal(plain.value or 0), (plain.start, plain.end)))
     prices = [one for one in prices if entered.items.is_own(question.text, one.span) is not False]
-    if named := price_named(question, entered):
+    if named := _price_named(question, entered):
         prices = sorted([*prices, Pointed(at.LIKELY, named.value, named.span)], reverse=True)
     stated = entered.line.agreed_price
     if stated is None and prices:  # the policy works the amount out from the price that is read
@@ -215,3 +215,26 @@ def price_agreed(question: Question, opinion: Opinion, entered: Entered) -> Iter
     if same and same[0].chance >= at.LIKELY:
         other = [one for one in other if one.value != entered.price]
     return _weighed(question, Field.AGREED_PRICE, same, other, "the price agreed")
+
+
+def _price_named(question: Question, entered: Entered) -> Number | None:
+    """The price that the line corrects to, in a text that names none between it and that billed."""
+    agreed, billed = entered.line.agreed_price or entered.implied_price, entered.price
+    if agreed is None or billed is None:
+        return None
+    money = {Decimal(claim.value or 0) for claim in sums_named(question)}
+    own = [
+        number
+        for number in numbers(question)
+        if entered.items.is_own(question.text, number.span) is not False
+        and (number.value in money or re.search(r"[.,]\d\d$", question.text[slice(*number.span)]))
+    ]
+    if any(agreed < number.value < billed for number in own):
+        return None
+    return next((number for number in own if number.value == agreed < billed), None)
+
+
+def _sentence_around(text: str, span: Span) -> Span:
+    before = _SENTENCE_END.split(text[max(0, span[0] - _REACH) : span[0]])[-1]
+    after = _SENTENCE_END.split(text[span[1] : span[1] + _REACH])[0]
+    return span[0] - len(before), span[1] + len(after)

@@ -15,13 +15,11 @@ from creditqc.readers.contrary import (
 )
 from creditqc.readers.local import parties
 from creditqc.readers.local import thresholds as at
-from creditqc.readers.local.borne_out import bears_out
 from creditqc.readers.local.closing import closing
 from creditqc.readers.local.encoder import Opinion, Passage
 from creditqc.readers.local.entered import Entered, Noted
 from creditqc.readers.local.figures import figures, price_agreed
-from creditqc.readers.local.labels import OPEN, UNDERCHARGE, Tag
-from creditqc.readers.local.outright import FAULT, outright_grants
+from creditqc.readers.local.labels import UNDERCHARGE, Tag
 from creditqc.readers.question import Question, Span
 from creditqc.readers.sums import agreed_price
 
@@ -84,26 +82,6 @@ class Paper:
     def is_about_other_items(self) -> bool:
         return self.entered.items.names_only_others(self.question.text)
 
-    @cached_property
-    def outright(self) -> Claim | None:
-        """Set phrases that grant what the line credits, unless the encoder is certain otherwise."""
-        question, kinds = self.question, self.entered.kinds
-        others = [kind for kind in KINDS if kind not in kinds]
-        if self.is_certain_of(OPEN, *AGAINST) or self.is_certain_of(*others):
-            return None
-        wordings = {kind: kind for kind in kinds}
-        if {Grounds.RETURN, Grounds.DAMAGED_GOODS} <= set(kinds):
-            wordings[FAULT] = Grounds.DAMAGED_GOODS.value
-        for wording, kind in wordings.items():
-            for sentence in outright_grants(question.text, wording):
-                if bears_out(question, self.opinion, self.entered, kind, sentence):
-                    return question.claim(Field.REASON, kind, sentence)
-        return None
-
-    def is_certain_of(self, *names: str) -> bool:
-        """In some passage, with the tally and without it."""
-        return any(min(part.both(names)) >= at.OVERRULES_WORDS for part in self.opinion.passages)
-
     def shows(self, value: str, *names: str) -> Claim:
         """The claim, on the sentence that the encoder found most telling."""
         passage = self._passage(names or (value,))
@@ -113,7 +91,7 @@ class Paper:
     def objection(self, kind: str, *, overcharged: bool = False) -> str | None:
         """Why it may speak against a credit of this kind. `overcharged`: another attachment's
         figures have shown who owes whom."""
-        if self.perhaps(REFUSAL) >= at.MAY_REFUSE and not self.outright:
+        if self.perhaps(REFUSAL) >= at.MAY_REFUSE:
             return f'"{self.shows(REFUSAL).quote}" may speak against the credit'
         if kind in _MISTAKES and (words := self._undercharge(kind, overcharged)):
             return f'"{words}" may mean that too little was billed'
@@ -153,7 +131,7 @@ class Paper:
             return None
         if span := owed_to_us_in(self.question.text):
             return self.question.text[slice(*span)]
-        unlikely = overcharged or self.outright or tells_of_an_overcharge(self.question.text)
+        unlikely = overcharged or tells_of_an_overcharge(self.question.text)
         least = at.UNDERCHARGES if unlikely else at.MAY_UNDERCHARGE
         return self.shows(UNDERCHARGE).quote if self.perhaps(UNDERCHARGE) >= least else None
 

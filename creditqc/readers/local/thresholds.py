@@ -13,7 +13,6 @@ MAY_REFUSE = 0.4
 MAY_UNDERCHARGE = 0.15
 UNDERCHARGES = 0.6  # the same, where it has such a word as "overbilled"
 MAY_BE_ANOTHER_KIND = 0.9
-OVERRULES_WORDS = 0.99  # anything else, where set phrases grant the credit outright
 
 # Of what a figure, a day or a name is
 LIKELY = 0.5  # enough for a claim that agrees with the line

@@ -1,4 +1,4 @@
-"""Set phrases that grant a credit, and attachments that several lines share."""
+"""The local reader against a whole line: its figures, its days, and attachments that are shared."""
 
 from dataclasses import replace
 from decimal import Decimal as D
@@ -9,21 +9,24 @@ from creditqc.domain.memo import Attachment, Entry
 from creditqc.domain.records import NO_RECORDS
 from creditqc.policy.assess import assess
 from creditqc.policy.load import parse_policy
-from creditqc.readers.local.outright import FAULT, outright_grants
 from creditqc.readers.local.reader import LocalReader
 from tests.memos import invoice, line, memo
 
 POLICY = parse_policy("""
 [reasons.faulty]
-evidence = ["return", "damaged-goods"]
+means = "We confirm that the goods were faulty"
+evidence = ["damaged-goods"]
+net = "units"
+[reasons.sent-back]
+evidence = ["return"]
 net = "units"
 [reasons.transit]
 evidence = ["damaged-goods"]
 net = "units"
 period = 90
 """)
-GRANTED = "We misspelt their name on ten stickers. Goodwill of $45 before VAT granted, for June."
-BENCH = "Router x 1\nDisplay dead out of the box.\nFAULT CONFIRMED - credit, no swap"
+GRANTED = "As a gesture of goodwill, I have approved a credit of $45 on your June invoice."
+RETURNED = "On 9 June the customer returned two unused routers, and we put them back in stock."
 CRUSHED = "A cage toppled during unloading on 9 June. Broken in transit, and scrapped: {}."
 
 
@@ -45,35 +48,14 @@ def units(count, reason="damaged-goods"):
     return line(f"{50 * count}.00", f"{5 * count}.00", count, reason)
 
 
-@pytest.mark.parametrize(
-    ("text", "kind", "grants"),
-    [
-        (GRANTED, "goodwill", True),
-        (GRANTED, "return", False),
-        ("Has the goodwill of $45 been granted?", "goodwill", False),
-        ("No goodwill was granted.", "goodwill", False),
-        ("If goodwill is approved, tell them.", "goodwill", False),
-        (f"{GRANTED} Still awaiting the director.", "goodwill", False),
-        (f"{GRANTED}\n\nThe offer is withdrawn.", "goodwill", False),
-        ("Customer return. Accepted 48, rejected none.", "return", True),
-        ("Customer return. Accepted 43, rejected 5.", "return", False),
-        (BENCH, FAULT, True),
-        (f"{BENCH}\nTwo new ones went out free of charge.", FAULT, False),
-    ],
-)
-def test_a_set_phrase_grants_only_where_nothing_asks_supposes_or_denies_it(text, kind, grants):
-    assert bool(outright_grants(text, kind)) is grants
-
-
-def test_an_outright_grant_clears_only_its_own_figure():
+def test_a_grant_clears_only_its_own_figure():
     assert is_clear(line("45.00", "0.00", 1, "goodwill"), text=GRANTED)
     assert not is_clear(line("90.00", "0.00", 1, "goodwill"), text=GRANTED)
 
 
-def test_a_confirmed_fault_supports_only_a_reason_that_takes_returns_and_damage_alike():
-    assert is_clear(units(1, "faulty"), text=BENCH)
-    assert not is_clear(units(3, "faulty"), text=BENCH)
-    assert not is_clear(units(1, "damaged-goods"), text=BENCH)
+def test_goods_that_came_back_unused_are_not_faulty():
+    assert is_clear(units(2, "sent-back"), text=RETURNED)
+    assert not is_clear(units(2, "faulty"), text=RETURNED)
 
 
 @pytest.mark.parametrize(
