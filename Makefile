@@ -8,7 +8,10 @@ STAGE := build/lint
 run: install  ## Check the bundled corpus, through Prefect into Postgres
 	@$(BIN)/creditqc run
 
-demo-retries: install  ## The same through a stand-in model server that throttles and fails
+demo: install  ## An invented company's month, in the browser
+	@$(BIN)/python -m tests.demo
+
+demo-retries: install  ## The corpus through a stand-in model server that throttles and fails
 	@$(BIN)/python -m tests.demo_retries
 
 test: .venv/.dev  ## Run the tests

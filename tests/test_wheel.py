@@ -16,7 +16,9 @@ ROOT = Path(__file__).parents[1]
 def test_the_wheel_runs_the_corpus_on_its_own_services_and_leaves_nothing_running(tmp_path):
     source, home = tmp_path / "source", tmp_path / "home"
     shutil.copytree(
-        ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "training", "*.egg-info")
+        ROOT,
+        source,
+        ignore=shutil.ignore_patterns(".*", "build", "training", "month", "*.egg-info"),
     )
     subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", source], check=True)
     [wheel] = tmp_path.glob("*.whl")
