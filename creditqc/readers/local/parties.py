@@ -84,7 +84,7 @@ def _enough_to_doubt(question: Question, name: str, span: Span, kind: str) -> fl
         return inf
     if kind in _CARRIED and _CARRIER.search(name):
         return inf
-    return at.LIKELY if " " in name else at.CERTAIN
+    return at.RIVAL
 
 
 def _is_the_item(name: str, item: str) -> bool:
