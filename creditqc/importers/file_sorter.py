@@ -13,6 +13,7 @@ from creditqc.importers.packets.importer import PACKETS, opens_with_the_title
 from creditqc.importers.unrecognised import SPREADSHEETS, is_meant_as_a_table, why_no_table
 
 _NOTES = ("license", "licence", "readme", "notice")
+_DOCUMENTS = (".eml", ".msg", ".pdf", ".docx", ".html", ".htm", ".rtf", ".png", ".jpg", ".jpeg")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +69,16 @@ class _FileSorter:
 
     def visit_all(self, files: list[InputFile]) -> None:
         attachments, before = list(filter(_is_attachments, files)), self._inputs
+        like_attachments = [
+            file for file in files if file not in attachments and _is_mostly_documents(file)
+        ]
         for file in files:
-            if file not in attachments:
+            if file not in attachments and file not in like_attachments:
+                self._visit(file)
+        for file in like_attachments:
+            if self._has_an_export(files) and self._holds_no_input(file):
+                self._take_attachments(file)
+            else:
                 self._visit(file)
         # With no input beside it, a folder called attachments is a folder like any other.
         take = self._take_attachments if self._inputs > before else self._visit
@@ -83,6 +92,17 @@ class _FileSorter:
                 self._take_attachments(file)
             elif self._settings.mapping.extras.is_called(file.path.name, file.path.stem):
                 self._take_extras(file)
+
+    def _has_an_export(self, files: list[InputFile]) -> bool:
+        claimed = self.found.claimed
+        exports = {file.path for one in claimed if one is not PACKETS for file in claimed[one]}
+        return any(f.path in exports or f.path.suffix.lower() in SPREADSHEETS for f in files)
+
+    def _holds_no_input(self, folder: InputFile) -> bool:
+        """A PDF can be an e-invoice, and a folder of documents can be another month's export."""
+        apart = _FileSorter(self._settings)
+        apart._visit(folder)
+        return not (apart.found.claimed or apart.found.extras or apart.found.attachments)
 
     def _visit(self, file: InputFile) -> None:
         self.found.files.append(file)
@@ -138,6 +158,14 @@ class _FileSorter:
 
 def _is_attachments(file: InputFile) -> bool:
     return file.path.name.lower() == "attachments" and file.path.is_dir()
+
+
+def _is_mostly_documents(file: InputFile) -> bool:
+    """Beside an export, such a folder holds its attachments, whatever the team calls it."""
+    if file.named or not file.path.is_dir():
+        return False
+    endings = [path.suffix.lower() for path in file.path.rglob("[!.]*") if path.is_file()]
+    return 2 * sum(ending in _DOCUMENTS for ending in endings) > len(endings)
 
 
 def _sort_the_rest(files: list[InputFile], found: SortedFiles, settings: ImportSettings) -> None:

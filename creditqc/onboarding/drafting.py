@@ -73,6 +73,8 @@ def draft(folder: Path) -> Drafts:
 
     memos, terms = _memos(queue), default.on(None)
     errors = [entry.error for entry in queue.entries if entry.error]
+    if not memos:
+        raise SetupError(f"No memo in {folder} can be read, so nothing was written. {errors[0]}")
     tried = check_queue(queue, reader_named("columns"), parse_policy(draft_policy(memos, terms)))
     rules = readiness(tried.results)
     return Drafts(

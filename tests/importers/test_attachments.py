@@ -2,7 +2,7 @@ import pytest
 
 from creditqc.importers.discover import read_queue
 from creditqc.importers.packets.render import render
-from tests.importers.ledger.ledgers import ABSENT, queue_of
+from tests.importers.ledger.ledgers import ABSENT, only_memo, queue_of, read, save_csv, tables
 from tests.memos import memo
 
 
@@ -83,3 +83,24 @@ def test_with_no_input_beside_it_a_folder_of_attachments_is_input(tmp_path):
     (tmp_path / "attachments").mkdir()
     (tmp_path / "attachments" / "packet.txt").write_text(render(memo()))
     assert [entry.memo_id for entry in read_queue([tmp_path]).entries] == ["CM-1"]
+
+
+def file_a_document(folder):
+    folder.mkdir(parents=True)
+    (folder / "CM-1 call.txt").write_text("Billed twice.")
+    for name in ("CM-1 thread.eml", "CM-1 ticket.html"):
+        (folder / name).write_text("Subject: Seats\n\nBilled twice.")
+
+
+def test_a_folder_of_documents_beside_an_export_needs_no_special_name(tmp_path):
+    file_a_document(save_csv(tmp_path, tables([{"evidence": ABSENT}])) / "File Cabinet" / "Backup")
+    assert len(only_memo(read(tmp_path)).attachments) == 3
+
+
+def test_such_a_folder_is_still_read_if_it_holds_another_export(tmp_path):
+    save_csv(tmp_path, tables([{}]))
+    file_a_document(tmp_path / "july" / "papers")
+    for name in "abcde":
+        (tmp_path / "july" / "papers" / f"{name}.eml").write_text("Subject: Other")
+    save_csv(tmp_path / "july", tables([{"memo": "CM-2"}]))
+    assert [entry.memo_id for entry in read(tmp_path).entries] == ["CM-1", "CM-2"]
