@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from creditqc.cli import options
-from creditqc.cli.terminal import console
+from creditqc.cli.terminal import console, remark
 from creditqc.domain.claims import Claim, Field
 from creditqc.domain.memo import MAIN_BOOK
 from creditqc.domain.records import Mark, Record
@@ -53,6 +53,11 @@ def dismiss(
             raise SetupError("Give a finding's id, or else both --run-id and --kind.")
     already = f" Dismissed already: {found - dismissed:,}." if dismissed < found else ""
     print(f"Dismissed {count(dismissed, 'finding')}.{already}")
+    if dismissed and kind in (Kind.UNREAD, Kind.MISSING_FACT):
+        remark(
+            "These lines are still not fully checked, though their memos may now be clear. The "
+            "close and the auditor's pack will say so. To check one, record a reading of it."
+        )
 
 
 def read(

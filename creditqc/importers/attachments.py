@@ -15,6 +15,7 @@ from creditqc.importers.importer import FindEvidence
 from creditqc.importers.numbering import Numbers
 
 _CLUTTER = ("thumbs.db", "desktop.ini")
+_NEARLY_ALL = 0.9
 _LINK = "it is a link, which is not followed; put the file itself in the attachments folder"
 
 
@@ -28,6 +29,7 @@ class AttachmentFolder:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_memo: dict[str, list[str]] = defaultdict(list)
         self._digests: dict[str, str | None] = {}
+        self._files = self._numbered = 0
         for path in sorted(folder.rglob("*")):
             if not _is_open_folder(path):
                 inner = path.relative_to(folder)
@@ -36,8 +38,15 @@ class AttachmentFolder:
                 for name in dict.fromkeys((inner, inner.with_suffix(""))):
                     self._by_name[_key(name.as_posix())].append(label)
                 if not _is_clutter(label):
-                    for memo_id in memo_ids.in_path(inner.parts):
+                    owners = list(memo_ids.in_path(inner.parts))
+                    self._files, self._numbered = self._files + 1, self._numbered + bool(owners)
+                    for memo_id in owners:
                         self._by_memo[memo_id].append(label)
+
+    @property
+    def is_filed_by_number(self) -> bool:
+        """Whether nearly all its files bear a memo's number, so that a memo's own would too."""
+        return self._numbered > _NEARLY_ALL * self._files
 
     def named(self, name: str) -> Attachment | None:
         """The file of that name, in any case and with or without its ending."""
@@ -85,6 +94,9 @@ def attach(memo: Memo, rows: FindEvidence | None, folders: Sequence[AttachmentFo
         if found.file not in named and found.id not in attachments
     }
     if not numbered:
+        if any(folder.is_filed_by_number for folder in folders):  # so this memo has none
+            lines = tuple(replace(line, evidence=line.evidence or ()) for line in memo.lines)
+            memo = replace(memo, lines=lines)
         return replace(memo, attachments=tuple(attachments.values()))
     return replace(
         memo,

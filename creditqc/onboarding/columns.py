@@ -71,6 +71,7 @@ class Columns:
                 self.guesses[name] = ColumnGuess(header, _unless_ours(header, own[name]))
         self._prefer_payment_status()
         self._skip_percentages()
+        self._prefer_description()
 
     @property
     def free(self) -> list[str]:
@@ -123,6 +124,15 @@ class Columns:
         paid = [h for h in self.free if likeness(h, "status", self.table.name) == 0]
         if paid:
             self.guesses["status"] = ColumnGuess(paid[0], BY_HEADER)
+
+    def _prefer_description(self) -> None:
+        """Beside a Description, Item holds a code. Attachments use the item's name."""
+        item = self.header("item")
+        named = (h for h in self.free if likeness(h, "item", self.table.name) is not None)
+        description = next((h for h in named if self.sheet.values[h]), None)
+        if item and description and self.sheet.mostly(item, lambda cell: " " not in cell):
+            self.guesses.setdefault("sku", ColumnGuess(item, BY_VALUES))
+            self.guesses["item"] = ColumnGuess(description, BY_HEADER)
 
     def _skip_percentages(self) -> None:
         """NetSuite gives a discount line a percentage for its price."""

@@ -79,6 +79,7 @@ def _form(name: str, credits: Credits) -> Iterator[str]:
     if name in _OFTEN_UNDATED and not is_dated and any(m.period_of(x) for m, x in credits):
         yield 'closing_day = "optional"  # guess: its evidence need not give a day'
     if name == "goodwill":
+        yield '# schedule = "none"  # if goodwill has no cap'
         if 2 * sum(bool(line.tax) for _, line in credits) > len(credits):
             yield 'tax = "rate"  # guess: most of these carry tax. "none" if they should not'
         if not any(memo.approval.tier for memo, _ in credits):

@@ -96,6 +96,12 @@ class ReasonTerms(Section):
     share_each_day: StrictBool = _unless_set(False)
     prorate: Literal["days", "whole-months"] = _unless_set("days")
 
+    @field_validator("schedule", mode="before")
+    @classmethod
+    def _no_figure(cls, given: object) -> object:
+        """TOML has no null with which to take a built-in reason's figure away."""
+        return None if given == "none" else given
+
     @model_validator(mode="after")
     def _keys_apply(self) -> Self:
         if (self.availability or self.share_each_day) and self.net is not NetFormula.UNITS:

@@ -99,7 +99,8 @@ def test_a_person_works_a_memo_from_review_to_clear_to_hold(creditqc, db):
     run(db, [as_packet(memo(line(), line("50.00", "5.00", 1)))], "columns", "r")
     first, _ = creditqc.sql("findings")
     assert "Dismissed 1 finding." in creditqc("dismiss", first["finding_id"], *SIGNED).stdout
-    assert "already: 1" in creditqc("dismiss", "--run-id", "r", "--kind", "unread", *SIGNED).stdout
+    in_bulk = creditqc("dismiss", "--run-id", "r", "--kind", "unread", *SIGNED)
+    assert "already: 1" in in_bulk.stdout and "still not fully checked" in in_bulk.stderr
     shown = creditqc("show", "CM-1").stdout
     assert (
         shown.startswith("CLEAR")

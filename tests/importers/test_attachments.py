@@ -104,3 +104,12 @@ def test_such_a_folder_is_still_read_if_it_holds_another_export(tmp_path):
         (tmp_path / "july" / "papers" / f"{name}.eml").write_text("Subject: Other")
     save_csv(tmp_path / "july", tables([{"memo": "CM-2"}]))
     assert [entry.memo_id for entry in read(tmp_path).entries] == ["CM-1", "CM-2"]
+
+
+@pytest.mark.parametrize(("stray", "named"), [((), ()), (("scan 0042.pdf",), None)])
+def test_a_memo_with_no_file_has_no_evidence_only_where_all_are_filed_by_number(
+    tmp_path, stray, named
+):
+    put(tmp_path, "CN-1/a.txt", *stray)
+    credits = [{"memo": name, "evidence": ABSENT} for name in ("CN-1", "CN-2")]
+    assert evidence(queue_of(tmp_path, credits=credits))["CN-2"] == [named]

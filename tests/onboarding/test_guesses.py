@@ -135,3 +135,14 @@ def test_a_teams_log_beside_a_billing_systems_export_becomes_its_extras(tmp_path
     assert {(memo.lines[0].reason, memo.approval.by) for memo in memos} == {("return", "NF")}
     contradicted = [any("the export has" in doubt for doubt in memo.doubts) for memo in memos]
     assert contradicted == [False, False, False, True]
+
+
+def test_an_item_column_of_codes_gives_way_to_the_description(tmp_path):
+    def with_both(table):
+        table = table.replace(",No.,", ",Item,Description,")
+        return table.replace("TP-2", "TP-2,Air probe").replace("GW-4", "GW-4,Cellular gateway")
+
+    files = {"credit_lines": with_both(CREDITS), "invoice_lines": with_both(INVOICES)}
+    *_, (memo, _) = drafted(tmp_path, **files)
+    [billed] = memo.billed(memo.lines[0])
+    assert (billed.sku, billed.item) == ("TP-2", "Air probe")

@@ -7,7 +7,7 @@ from decimal import Decimal as D
 import pytest
 
 from creditqc.domain.claims import Claim, Field
-from creditqc.domain.memo import Approval, Period
+from creditqc.domain.memo import Approval, Period, Schedule
 from creditqc.errors import SetupError
 from creditqc.policy.load import dump_terms, load_policy, load_terms, parse_policy
 from tests.memos import across, invoice, judged, kinds, line, memo, reading
@@ -203,3 +203,9 @@ def test_a_key_that_could_not_apply_is_refused(tmp_path, text, message):
     (tmp_path / "policy.toml").write_text(text)
     with pytest.raises(SetupError, match=message):
         load_policy(tmp_path / "policy.toml")
+
+
+def test_goodwill_can_have_no_cap():
+    gesture = memo(line("400.00", "0.00", 1, "goodwill"), tier="tier-3", schedule=Schedule())
+    assert kinds(judged(gesture)) == [("missing-fact", None)]
+    assert judged(gesture, policy='[reasons.goodwill]\nschedule = "none"').status == "clear"

@@ -37,6 +37,8 @@ def test_numbers_have_their_exact_values(text, values):
         ("Sent 2 July 2026. They came back on Monday", ["2026-06-29"]),
         ("Sent 2 July 2026. They came back on the 24th.", ["2026-06-24"]),
         ("They came back on Monday", []),
+        ("The June figure was low, after a failure on the 17th.", ["2026-06-17"]),
+        ("May and June were low, after a failure on the 17th.", []),
         ("Sent 2 July 2026. Back last week", [f"2026-06-{day}" for day in range(22, 29)]),
         ("Ended in May.\n\n28/05/2026 Call", ["2026-05-28"]),
         ("Sent 1 June 2026. That is the first and last payment", ["2026-06-01"]),

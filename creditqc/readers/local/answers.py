@@ -141,6 +141,8 @@ def _alone(paper: Paper) -> Answer:
         return Statement((paper.shows(REFUSAL),), round(paper.most(REFUSAL), 3))
     if not set(paper.wanted) <= set(KINDS):
         reason = paper.entered.line.reason
+        if set(paper.wanted) & set(KINDS):
+            return Unsure(f"the local reader is not sure that it supports {reason}")
         return Unsure(f"the local reader does not know what evidence {reason} needs")
     sure = paper.least(*_NO_GROUNDS)
     if sure >= at.DISPUTES and paper.surely(*_NO_GROUNDS) >= at.DISPUTES_ALONE:

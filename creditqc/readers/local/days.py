@@ -91,11 +91,22 @@ def _in_words(written: str, near: set[date], question: Question) -> set[date]:
         return {day - timedelta((day.weekday() - weekday) % 7) for day in near}
     if ordinal := re.fullmatch(r"the (\d\d?)(?:st|nd|rd|th)", written):
         around = (day + timedelta(offset) for day in near for offset in range(-27, 16))
-        return {day for day in around if day.day == int(ordinal[1])}
+        days = {day for day in around if day.day == int(ordinal[1])}
+        return _in_the_only_month(int(ordinal[1]), days, question) or days
     if month := re.search(spellings.MONTH, written, re.IGNORECASE):
         return _end_of(spellings.month(month[0]), question)
     if quarter := re.fullmatch(r"q([1-4])", written):
         return _end_of(3 * int(quarter[1]), question)
+    return set()
+
+
+def _in_the_only_month(number: int, possible: set[date], question: Question) -> set[date]:
+    """That day of the one month that a text names, unless its dates rule that out."""
+    named = re.finditer(rf"\b(?=[A-Z])(?i:{spellings.MONTH})\b", question.text)
+    months = {spellings.month(found[0]) for found in named}
+    with suppress(ValueError):
+        if len(months) == 1 and (day := nearest(months.pop(), number, question)):
+            return {day} if day in possible or not possible else set()
     return set()
 
 
