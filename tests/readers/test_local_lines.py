@@ -30,7 +30,11 @@ RETURNED = "On 9 June the customer returned two unused routers, and we put them 
 CRUSHED = "A cage toppled during unloading on 9 June. Broken in transit, and scrapped: {}."
 
 
-def is_clear(*lines, text, beside=None, items=("Router",)):
+def is_clear(*lines, **attached):
+    return status_of(*lines, **attached) == "clear"
+
+
+def status_of(*lines, text, beside=None, items=("Router",)):
     [first] = invoice().lines
     billed = tuple(
         replace(first, line=str(n), sku="", item=name) for n, name in enumerate(items, 1)
@@ -41,7 +45,7 @@ def is_clear(*lines, text, beside=None, items=("Router",)):
     lines = (replace(one, invoice_line=str(n), evidence=named) for n, one in enumerate(lines, 1))
     issued = memo(*lines, attachments=papers, on=invoice(lines=billed), tier="tier-3")
     readings = LocalReader(POLICY).read_now(issued, NO_RECORDS).readings
-    return assess(Entry("test", issued.id, issued), POLICY, readings).status == "clear"
+    return assess(Entry("test", issued.id, issued), POLICY, readings).status
 
 
 def units(count, reason="damaged-goods"):
@@ -97,3 +101,17 @@ def test_a_request_beside_a_price_correction_is_weighed_as_one():
         text="Billing error: the ten routers were billed at $50 instead of the agreed $45.",
         beside="You billed us $50 a router, and I think we agreed $45. Could you check?",
     )
+
+
+def test_only_words_of_refusal_hold_a_line_as_refused():
+    blunt = (
+        "14/6 Abbeyside Florist. New drawer won't pop. Video call, known-good cable, printer's "
+        "sending the kick ok -> solenoid's a dud. Fault confirmed. She's gone back to her old "
+        "drawer, wants credit not swap."
+    )
+    refused = (
+        "We have reviewed your damage claim and must decline it. No credit is due, and the invoice "
+        "stands."
+    )
+    assert status_of(units(1), text=blunt) != "hold"
+    assert status_of(units(1), text=refused) == "hold"

@@ -13,6 +13,7 @@ from creditqc.domain.claims import (
     Unsure,
     claims_on,
 )
+from creditqc.readers.contrary import refusal_in
 from creditqc.readers.local import thresholds as at
 from creditqc.readers.local.closing import written
 from creditqc.readers.local.entered import Doubt, Noted
@@ -137,7 +138,10 @@ def _alone(paper: Paper) -> Answer:
     """An attachment of a line that none of them is sure to support."""
     if paper.is_about_other_items:
         return Unsure("it names the memo's other items, and not this one")
-    if paper.most(REFUSAL) >= at.DISPUTES and paper.surely(*_NO_GROUNDS) >= at.DISPUTES_ALONE:
+    # The encoder can be certain of a refusal in a blunt note that grants the credit.
+    is_borne_out = paper.most(REFUSAL) < at.LIKELY or refusal_in(paper.question.text)
+    may_hold = is_borne_out and paper.surely(*_NO_GROUNDS) >= at.DISPUTES_ALONE
+    if may_hold and paper.most(REFUSAL) >= at.DISPUTES:
         return Statement((paper.shows(REFUSAL),), round(paper.most(REFUSAL), 3))
     if not set(paper.wanted) <= set(KINDS):
         reason = paper.entered.line.reason
@@ -145,7 +149,7 @@ def _alone(paper: Paper) -> Answer:
             return Unsure(f"the local reader is not sure that it supports {reason}")
         return Unsure(f"the local reader does not know what evidence {reason} needs")
     sure = paper.least(*_NO_GROUNDS)
-    if sure >= at.DISPUTES and paper.surely(*_NO_GROUNDS) >= at.DISPUTES_ALONE:
+    if may_hold and sure >= at.DISPUTES:
         return Statement((paper.shows(UNEVIDENCED, OPEN, *AGAINST),), round(sure, 3))
     seems = "to give no reason for a credit" if sure >= at.LIKELY else f"to show {paper.kind}"
     return Unsure(f"it seems {seems}, but the local reader is not sure")

@@ -84,7 +84,7 @@ def _enough_to_doubt(question: Question, name: str, span: Span, kind: str) -> fl
         return inf
     if kind in _CARRIED and _CARRIER.search(name):
         return inf
-    return at.RIVAL
+    return at.LIKELY if name.split()[-1].islower() else at.RIVAL  # as in "Reverse logistics"
 
 
 def _is_the_item(name: str, item: str) -> bool:
