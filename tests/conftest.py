@@ -12,6 +12,7 @@ from creditqc.embedded.postgres import database
 from creditqc.flows.server import prefect_api
 from creditqc.settings import Settings
 from creditqc.store.migrations import open_database
+from tests.benchmarks.measure import compile_as_installed
 from tests.installed import Command
 from tests.standin import StandIn
 
@@ -29,6 +30,8 @@ for name in list(os.environ):
     if name.startswith(("CREDITQC_", "OPENAI_", "PREFECT_")) and "_TEST_" not in name:
         del os.environ[name]
 os.environ["DO_NOT_TRACK"] = "1"
+
+compile_as_installed()  # or each of the hundreds of commands that the tests start may do it anew
 
 
 @pytest.fixture(autouse=True)
