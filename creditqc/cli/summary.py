@@ -15,6 +15,7 @@ from creditqc.policy.result import Kind, Status
 from creditqc.policy.totals import COUNTED
 
 MOST = 50  # rows of a list
+MANY = 10  # findings that are alike; more are not listed one by one
 COLOURS = {
     Status.UNCHECKED: "magenta",
     Status.HOLD: "red",
@@ -108,12 +109,17 @@ def _held(out: Console, summary: Summary) -> None:
 def _findings(out: Console, summary: Summary) -> None:
     kinds = Counter(finding.kind for _, finding in summary.findings)
     # The kinds that come by the hundred would push the rare ones off the screen.
-    common = [kind for kind in (Kind.UNREAD, Kind.MISSING_FACT) if kinds[kind] > 10]
+    common = [kind for kind in (Kind.UNREAD, Kind.MISSING_FACT) if kinds[kind] > MANY]
     listed = [(memo, finding) for memo, finding in summary.findings if finding.kind not in common]
+    messages = Counter((finding.kind, finding.message) for _, finding in listed)
+    repeated = {said: times for said, times in messages.items() if times > MANY}
+    listed = [pair for pair in listed if (pair[1].kind, pair[1].message) not in repeated]
     listed.sort(key=lambda pair: kinds[pair[1].kind])
     rows = table("Memo", "Line", "Kind", "Finding", right=("Line",), whole=("Memo", "Kind"))
+    for (kind, message), times in repeated.items():
+        rows.add_row(f"{times:,} times", "", kind, message)
     for memo, finding in listed[:MOST]:
         rows.add_row(memo, str(finding.line or ""), finding.kind, finding.message)
-    more = _more(len(summary.findings) - len(listed[:MOST]))
+    more = _more(len(summary.findings) - sum(repeated.values()) - len(listed[:MOST]))
     title = f"Open findings: {counted_findings(summary)}"
-    section(out, title, *([rows] if listed else []), *more)
+    section(out, title, *([rows] if listed or repeated else []), *more)

@@ -11,6 +11,7 @@ from creditqc.onboarding.vocabulary import translation
 from creditqc.policy.words import count
 
 _OUR_STATUSES = ("open", "part-paid", "paid", "cancelled")
+_TWO_CODES = re.compile(r"\w+(-?[/+&,]-?\w+)+")  # and not a name such as "Damaged in transit / DOA"
 _CURRENCIES = {"usa": "USD", "$": "USD", "€": "EUR", "£": "GBP"}
 
 
@@ -44,7 +45,7 @@ def reasons(
         seen = f"on {count(coded[code], 'line')}" if code in coded else "in the export"
         if ours:
             yield code, Translation(ours, seen, applies=False)
-        elif re.search("[/+&,]", code):
+        elif _TWO_CODES.fullmatch(code):
             yield code, Translation("", f"{seen}; if it is two reasons, give each line its own")
         elif guess := translation("reason", code):
             yield code, Translation(guess, f"guess; {seen}")

@@ -9,6 +9,7 @@ from creditqc.cli import app
 from creditqc.importers.packets.render import render
 from tests.installed import Command
 from tests.memos import as_packet, line, memo
+from tests.packets import write_queue
 from tests.runs import model_settings, run
 from tests.standin import error
 
@@ -131,3 +132,10 @@ def test_cost_is_projected_onto_other_models_and_volumes(creditqc, db, standin):
     printed = priced("cost", "--model", "dear", "--model", "nobodys", "--memos", 1000).stdout
     assert f"${int(paid['input_tokens']) + int(paid['output_tokens']):,}.00" in printed
     assert "projection" in printed and "unknown" in printed
+
+
+def test_a_finding_that_every_memo_has_is_said_once(creditqc, tmp_path):
+    (tmp_path / "draft.toml").write_text("confirmed = false")
+    queue = write_queue(62)
+    said = creditqc("check", queue, "--reader", "keywords", "--policy", "draft.toml").stdout
+    assert said.count("The policy holds guesses") == 1 and "15 times" in said

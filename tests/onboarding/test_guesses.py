@@ -146,3 +146,18 @@ def test_an_item_column_of_codes_gives_way_to_the_description(tmp_path):
     *_, (memo, _) = drafted(tmp_path, **files)
     [billed] = memo.billed(memo.lines[0])
     assert (billed.sku, billed.item) == ("TP-2", "Air probe")
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("OFFHIRE Off plan", "cancellation"),
+        ("MISSED Missed service", "billing-error"),
+        ("DMG Damaged / crushed", "damaged-goods"),
+        ("DMG / RTN", None),
+    ],
+)
+def test_a_code_with_its_name_is_one_reason_and_two_codes_are_none(tmp_path, code, reason):
+    credits = CREDITS.replace("RESTOCK", code)
+    *_, (memo, _) = drafted(tmp_path, credit_lines=credits, invoice_lines=INVOICES)
+    assert memo.lines[0].reason == reason
