@@ -44,7 +44,7 @@ def print_run(out: Console, db: Engine, run: Run, outcome: "FlowOutcome") -> Non
     out.print()
     if returned := come_back(db, run.id):
         statuses = ", ".join(f"{memos:,} {status}" for status, memos in returned.items())
-        out.print(f"Sent back earlier, and changed since: {statuses}.")
+        out.print(f"Sent back earlier, and changed since: {statuses}. The board lists them.")
     if summary.findings:
         out.print(f"Open findings: {counted_findings(summary)}.")
     for note in (*summary.common_causes, *run.notices):

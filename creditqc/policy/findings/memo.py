@@ -161,8 +161,6 @@ def missing_fact(judged: Judged) -> Iterator[Finding]:
     if rules := tuple(sorted(lacking)):
         parts = "; ".join(f"{rule} ({', '.join(lacking[rule])})" for rule in rules)
         message = f"The input lacks what these rules need, so they were not checked: {parts}."
-        if any(case.awaits_reading for case, _ in judged.lines):
-            message += " A reading of the attachment may supply it."
         unchecked = [RULES[rule] for rule in rules]
         yield judged.finding(Kind.MISSING_FACT, None, message, unchecked, [rules])
 
