@@ -14,6 +14,7 @@ from creditqc.onboarding.vocabulary import is_of_lines, likeness, translation
 BY_HEADER, BY_VALUES = "from its header", "from its values"
 
 _OF_HEADING = {"memo_tax", "memo_total", "invoice_tax", "invoice_total", "invoice_freight"}
+_ENOUGH_TO_TELL = 3  # documents of several lines, which can be alike by chance
 _MOST_REASONS = 40  # more than that are remarks, not codes
 _VOID = "(?i)^(void|voided|cancel|cancell?ed)$"
 _OF_A_LIST = re.compile(r"/|\(.*[a-z]{4}.*\)$")  # as in Tax Rate (Sales Taxes and Charges)
@@ -101,6 +102,8 @@ class Columns:
             return False
         if name in _OF_HEADING and not our_name:
             return bool(self.is_of_heading(header)) and self._sums_lines(header)
+        if name == "net" and sum(len(rows) > 1 for rows in self._documents) >= _ENOUGH_TO_TELL:
+            return not self.is_of_heading(header)  # a document's subtotal, on each of its lines
         if name in ("tax", "gross"):
             return not (self.is_of_heading(header) and self._sums_lines(header))
         if name in self.table.shape.per_line and self.sheet.marks_line_columns:

@@ -161,3 +161,15 @@ def test_a_code_with_its_name_is_one_reason_and_two_codes_are_none(tmp_path, cod
     credits = CREDITS.replace("RESTOCK", code)
     *_, (memo, _) = drafted(tmp_path, credit_lines=credits, invoice_lines=INVOICES)
     assert memo.lines[0].reason == reason
+
+
+def test_a_documents_subtotal_is_not_taken_for_a_lines_net(tmp_path):
+    def table(heading, ids):
+        lines = ("Probe,2,10.00,20.00", "Gateway,1,30.00,30.00")
+        rows = [f"{name},50.00,{line}" for name in ids for line in lines]
+        return "\n".join([f"{heading},SubTotal,Item Name,Quantity,Item Price,Item Total", *rows])
+
+    credits = table("Credit Note Number,Invoice Number", [f"CN-{n},INV-{n}" for n in "123"])
+    invoices = table("Invoice Number", [f"INV-{n}" for n in "123"])
+    *_, (memo, *_) = drafted(tmp_path, credit_notes=credits, invoices=invoices)
+    assert [str(line.net) for line in memo.lines] == ["20.00", "30.00"]

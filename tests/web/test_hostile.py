@@ -139,7 +139,8 @@ def test_a_form_that_a_person_is_not_offered_is_refused_if_they_send_it(app, con
         for page in filter(posting_forms, offered.values()):
             own = {form.purpose for form in posting_forms(person.get(page.url))}
             for form in (form for form in posting_forms(page) if form.purpose not in own):
-                refusal = form.post(person)
+                as_coded = "as_coded" in dict(form.button)  # which goes with no other choice
+                refusal = (form.having({"reason": ""}) if as_coded else form).post(person)
                 assert refusal.status_code == 403 and "another site" not in refusal.text, form
                 check_inert(refusal)
                 refused.add(urlsplit(form.action).path)
