@@ -20,7 +20,9 @@ _OPENING = """\
 id = "OUR-POLICY"
 
 # Set this to true when you are through. Until then no memo is clear.
-confirmed = false"""
+confirmed = false
+
+# our_names = ["Your Company Ltd", "Your Product"]  # fill in: these are no customer's names"""
 _CENTS = """\
 tolerance = 1  # guess: a cent is forgiven, as when tax is rounded on the whole document
 # round_each_unit = true  # if you round the credit for one unit, and then multiply"""

@@ -164,6 +164,7 @@ class Terms(Section):
     within_service_period: StrictBool = _unless_set(False)
     ceilings_on: Literal["line", "memo"] = _unless_set("line")
     round_each_unit: StrictBool = _unless_set(False)
+    our_names: tuple[str, ...] = _unless_set(())  # of the company and its products
 
     @field_validator("out_of_scope")
     @classmethod

@@ -34,7 +34,7 @@ def is_clear(*lines, **attached):
     return status_of(*lines, **attached) == "clear"
 
 
-def status_of(*lines, text, beside=None, items=("Router",)):
+def status_of(*lines, text, beside=None, items=("Router",), policy=POLICY):
     [first] = invoice().lines
     billed = tuple(
         replace(first, line=str(n), sku="", item=name) for n, name in enumerate(items, 1)
@@ -44,8 +44,8 @@ def status_of(*lines, text, beside=None, items=("Router",)):
     named = tuple(paper.id for paper in papers)
     lines = (replace(one, invoice_line=str(n), evidence=named) for n, one in enumerate(lines, 1))
     issued = memo(*lines, attachments=papers, on=invoice(lines=billed), tier="tier-3")
-    readings = LocalReader(POLICY).read_now(issued, NO_RECORDS).readings
-    return assess(Entry("test", issued.id, issued), POLICY, readings).status
+    readings = LocalReader(policy).read_now(issued, NO_RECORDS).readings
+    return assess(Entry("test", issued.id, issued), policy, readings).status
 
 
 def units(count, reason="damaged-goods"):
@@ -115,3 +115,11 @@ def test_only_words_of_refusal_hold_a_line_as_refused():
     )
     assert status_of(units(1), text=blunt) != "hold"
     assert status_of(units(1), text=refused) == "hold"
+
+
+@pytest.mark.parametrize(
+    ("named", "clear"), [("Quarrendon Wines Ltd", True), ("Quarrendon Packaging Ltd", False)]
+)
+def test_the_companys_own_name_is_no_other_customers(named, clear):
+    text = f"Quarrendon Wines Ltd\n{CRUSHED.format('five routers')}"
+    assert is_clear(units(5), text=text, policy=parse_policy(f'our_names = ["{named}"]')) is clear

@@ -58,6 +58,7 @@ class Entered:
     slack: Decimal
     item: str  # its code and its name
     currency: str | None
+    our_names: tuple[str, ...]  # the seller's
     shared: Shared = Shared()
 
     @classmethod
@@ -73,7 +74,9 @@ class Entered:
         billed, price = (item.quantity, item.unit_price) if item else (None, None)
         name = f"{item.sku} {item.item}" if item else f"{line.sku} {line.item}"
         formula = reason.net if reason else None
-        return cls(line, kinds, formula, window, billed, price, slack, name, memo.currency)
+        return cls(
+            line, kinds, formula, window, billed, price, slack, name, memo.currency, terms.our_names
+        )
 
     @cached_property
     def items(self) -> Items:

@@ -114,7 +114,7 @@ class Paper:
         question, opinion = self.question, self.opinion
         return [
             *parties.invoice(question, opinion, kind),
-            *parties.customer(question, opinion, kind),
+            *parties.customer(question, opinion, kind, self.entered.our_names),
             *closing(question, opinion, self.entered, kind),
             *figures(question, opinion, self.entered, kind),
         ]

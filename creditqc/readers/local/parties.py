@@ -1,7 +1,7 @@
 """The customer and the invoice that the encoder takes a text to be about."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import inf
 
 from creditqc.domain.claims import Field, Grounds
@@ -47,7 +47,9 @@ _SIGNED = re.compile(
 )
 
 
-def customer(question: Question, opinion: Opinion, kind: str) -> Iterator[Noted]:
+def customer(
+    question: Question, opinion: Opinion, kind: str, sellers: Sequence[str]
+) -> Iterator[Noted]:
     if not (ours := question.customer):
         return
     buyers = _named(question, opinion, Tag.CUSTOMER, at.RIVAL)
@@ -59,9 +61,16 @@ def customer(question: Question, opinion: Opinion, kind: str) -> Iterator[Noted]
         yield Doubt(Field.CUSTOMER, f"it may be about {plain.value}, another customer", (plain,))
         return
     for chance, name, span in buyers:
+        if any(_is_part_of(name, seller) for seller in sellers):
+            continue
         if chance >= _enough_to_doubt(question, name, span, kind):
             yield Doubt(Field.CUSTOMER, f"it may be about {name}, another customer")
             return
+
+
+def _is_part_of(name: str, whole: str) -> bool:
+    """Word for word: a customer may share one word of the seller's name."""
+    return set(re.findall(r"\w+", name.casefold())) <= set(re.findall(r"\w+", whole.casefold()))
 
 
 def _enough_to_doubt(question: Question, name: str, span: Span, kind: str) -> float:
