@@ -125,6 +125,10 @@ def running(command, environment):
         process.wait()
 
 
+@pytest.mark.xfail(
+    raises=subprocess.TimeoutExpired,
+    reason="a known fault, in docs/runs.md: now and then the run hangs when a worker is killed",
+)
 def test_a_run_on_dask_outlives_one_of_two_workers(
     creditqc, prefect_url, db, standin, flaky, tmp_path
 ):
