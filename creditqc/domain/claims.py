@@ -48,6 +48,9 @@ class Field(StrEnum):
     QUANTITY = "quantity"
     AMOUNT = "amount"
     AGREED_PRICE = "agreed_price"
+    AVAILABILITY = "availability"  # in percent, as measured for the period that is credited
+    SHARE = "share"  # the percentage of the fee that is granted
+    DAYS_DOWN = "days_down"  # how many days without service are credited
     CUSTOMER = "customer"  # the memo's own name for its customer, or another's as written
     INVOICE = "invoice"  # likewise, the line's own id for its invoice, or another's
     WRITTEN = "written"  # the day of writing, which puts a grant and a refusal in order
