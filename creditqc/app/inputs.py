@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from creditqc.app.other_customers import with_other_customers
 from creditqc.domain.memo import Entry, Queue
 from creditqc.extractors import MAX_BYTES, Extraction, extract
 from creditqc.extractors.texts import with_texts
@@ -15,7 +16,11 @@ THREADS = 4  # each waits on a helper process
 
 def read_input(paths: Iterable[str | Path], mapping: str | Path | None, policy: Policy) -> Queue:
     """Scans are left for each memo's own turn, since OCR takes seconds."""
-    queue = read_queue(paths, mapping, policy.reasons)
+    queue = _with_files_opened(read_queue(paths, mapping, policy.reasons))
+    return replace(queue, entries=with_other_customers(queue.entries))
+
+
+def _with_files_opened(queue: Queue) -> Queue:
     if not queue.originals:
         return queue
     from concurrent.futures import ThreadPoolExecutor

@@ -29,7 +29,7 @@ def called_the_buyer(question: Question, span: Span) -> bool:
 
 def can_be(name: str, customer: str) -> bool:
     """Whether people might call the customer this: by its first word, its last, or its initials."""
-    said, known = _words(name), _words(customer)
+    said, known = name_words(name), name_words(customer)
     if not said or not known:
         return True
     initials = "".join(word[0] for word in known)
@@ -45,9 +45,9 @@ def can_be(name: str, customer: str) -> bool:
 
 def is_short_for(name: str, customer: str) -> bool:
     """As `can_be`, but not where each has a word that the other lacks, as sister companies do."""
-    known = _words(customer)
+    known = name_words(customer)
     initials = "".join(word[0] for word in known)
-    said = [word for word in _words(name) if word in known or word not in initials[1:]]
+    said = [word for word in name_words(name) if word in known or word not in initials[1:]]
 
     def within(some: list[str], others: list[str]) -> bool:
         return all(any(_is_like(word, other) for other in others) for word in some)
@@ -64,11 +64,19 @@ def _is_like(word: str, other: str) -> bool:
 
 def is_mentioned(customer: str, text: str) -> bool:
     """An address such as jo@harlowdental.example counts."""
-    first = next((word for word in _words(customer) if len(word) > 2), None)
-    return first is None or any(word.startswith(first) for word in _words(text))
+    known = name_words(customer)
+    first = next((word for word in known if len(word) > 2), None)
+    if first is None:
+        return True
+    in_addresses = name_words(" ".join(word for word in text.split() if _ADDRESS.search(word)))
+    return any(word.startswith(first) for word in in_addresses) or any(
+        word in (first, f"{first}s") or word.startswith("".join(known[:2]))
+        for word in name_words(text)
+    )
 
 
-def _words(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
+    """In small letters, without a legal form or the account's code."""
     words = re.findall(r"\w+", re.sub(r"\b(\w)\.(?=\w\b)", r"\1", unaccented(name)))
     return [word for word in words if not _SAYS_NOTHING.fullmatch(word)]
 
@@ -82,17 +90,18 @@ def _buyers(text: str) -> Iterator[re.Match[str]]:
 
 def _is_a_name(words: str, question: Question) -> bool:
     """Sentences and forms start many other words with a capital."""
-    said, item = _words(words), {word.rstrip("s") for word in _words(question.item)}
+    said, item = name_words(words), {word.rstrip("s") for word in name_words(question.item)}
     if not said or _NO_NAME.fullmatch(said[0]) or said[0].rstrip("s") in item:
         return False
     return not words.split()[0].isupper() or len(words) > 4
 
 
+_ADDRESS = re.compile(r"\w[@.]\w")
 _LEGAL_FORM = (
     r"Ltd|Limited|LLC|LLP|Inc|Incorporated|Corp|Corporation|Co|PLC|plc|GmbH|AG|KG|BV|B\.V|NV|N\.V"
     r"|SA|S\.A|SAS|SARL|SL|S\.L|SpA|Srl|Pty|Pte|Pvt|AB|Oy"
 )
-_SAYS_NOTHING = re.compile(f"(?i:{_LEGAL_FORM})|the|and|of")
+_SAYS_NOTHING = re.compile(f"(?i:{_LEGAL_FORM})|the|and|of|[a-z]{{0,4}}\\d{{3,}}")
 _WORD = r"[A-ZÀ-Ý][^\W\d_]+(?:['’-][^\W\d_]+)*"
 _NAME = rf"(?<![\w-])(?P<name>{_WORD}(?: (?:& )?{_WORD}){{0,5}})(?![\w-])"
 _LONG_NAME = rf"(?<![\w-])(?P<name>{_WORD}(?: (?:& )?{_WORD}){{1,5}})(?![\w-])"

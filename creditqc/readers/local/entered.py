@@ -47,7 +47,7 @@ class Shared:
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Entered:
     line: CreditLine
     kinds: tuple[str, ...]  # of evidence that support its reason; none if it has no known reason
@@ -58,6 +58,7 @@ class Entered:
     slack: Decimal
     item: str  # its code and its name
     currency: str | None
+    credited_on: date | None  # the memo's date
     our_names: tuple[str, ...]  # the seller's
     shared: Shared = Shared()
 
@@ -68,14 +69,19 @@ class Entered:
         window = memo.period_of(line) if rule == "service" else None
         if isinstance(rule, int) and invoice and invoice.issued:
             window = days_allowed(invoice.issued, rule)
-        kinds = terms.supported_by.get(line.reason or "", ())
-        slack = from_minor(max(1, terms.tolerance), memo.currency)
         item = next(iter(memo.billed(line)), None)
-        billed, price = (item.quantity, item.unit_price) if item else (None, None)
-        name = f"{item.sku} {item.item}" if item else f"{line.sku} {line.item}"
-        formula = reason.net if reason else None
         return cls(
-            line, kinds, formula, window, billed, price, slack, name, memo.currency, terms.our_names
+            line=line,
+            kinds=terms.supported_by.get(line.reason or "", ()),
+            formula=reason.net if reason else None,
+            window=window,
+            billed=item.quantity if item else None,
+            price=item.unit_price if item else None,
+            slack=from_minor(max(1, terms.tolerance), memo.currency),
+            item=f"{item.sku} {item.item}" if item else f"{line.sku} {line.item}",
+            currency=memo.currency,
+            credited_on=memo.memo_date,
+            our_names=terms.our_names,
         )
 
     @cached_property

@@ -15,6 +15,7 @@ from creditqc.readers.local.items import names
 from creditqc.readers.local.labels import Tag
 from creditqc.readers.quantities import units_affected
 from creditqc.readers.question import Question, Span
+from creditqc.readers.sentences import sentence_around
 from creditqc.readers.sums import agreed_price, amounts_granted, said_to_include_tax, sums_named
 
 _SET_BY_THE_EVIDENCE = (Grounds.GOODWILL, Grounds.REBATE, Grounds.PRICE_CORRECTION)
@@ -27,8 +28,6 @@ _OF_A_CREDIT = re.compile(
     r"(?i)credit|refund|allow|offer|settl|agree|grant|approv|giv|knock|back|\bcr\b|\bok|value|total"
 )
 _THE_REST = re.compile(r"(?i)\b(?:other|remaining) \Z")
-_SENTENCE_END = re.compile(r"[.!?](?:\s|\Z)|\n(?![> ]*[a-z])")
-_REACH = 250  # characters either side of a figure
 
 
 class Pointed(NamedTuple):
@@ -133,7 +132,7 @@ def _other_counts(question: Question, entered: Entered) -> Iterator[Pointed]:
         start, end = number.span
         if not _A_COUNT.fullmatch(text, start, end) or _other_unit(question, number.span):
             continue
-        first, last = _sentence_around(text, number.span)
+        first, last = sentence_around(text, number.span)
         around = text[max(first, start - 30) : min(last, end + 20)]
         if _THE_REST.search(text, first, start):
             if entered.billed and entered.billed > number.value:
@@ -197,7 +196,7 @@ def _amount(question: Question, opinion: Opinion, entered: Entered) -> Iterator[
 
 
 def _is_of_a_credit(question: Question, figure: Pointed) -> bool:
-    return bool(_OF_A_CREDIT.search(question.text, *_sentence_around(question.text, figure.span)))
+    return bool(_OF_A_CREDIT.search(question.text, *sentence_around(question.text, figure.span)))
 
 
 def price_agreed(question: Question, opinion: Opinion, entered: Entered) -> Iterator[Noted]:
@@ -232,9 +231,3 @@ def _price_named(question: Question, entered: Entered) -> Number | None:
     if any(agreed < number.value < billed for number in own):
         return None
     return next((number for number in own if number.value == agreed < billed), None)
-
-
-def _sentence_around(text: str, span: Span) -> Span:
-    before = _SENTENCE_END.split(text[max(0, span[0] - _REACH) : span[0]])[-1]
-    after = _SENTENCE_END.split(text[span[1] : span[1] + _REACH])[0]
-    return span[0] - len(before), span[1] + len(after)

@@ -5,15 +5,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from creditqc.readers.question import Span
+from creditqc.readers.sentences import clause_around, sentence_around
 from creditqc.readers.spellings import MONTH
 
 _WORD = re.compile(r"[^\W_]+(?:-\d\w*)?")  # TP-200 is one
 _TELLS_NOTHING = re.compile(
     rf"\d+|[^\W\d]{{1,2}}|{MONTH}|may|the|and|for|per|with|each|unit|item|month(?:ly)?|annual"
 )
-_SENTENCE_END = r"\n(?![a-z])|[.!?;]\s"
-_CLAUSE_END = rf"{_SENTENCE_END}|, | and | plus | but | & "
-_REACH = 200  # characters either side of a figure
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +35,8 @@ class Items:
         """By the item in its clause, or else in its sentence. None where these do not tell."""
         if not self.others:
             return None
-        before, after = text[max(0, figure[0] - _REACH) : figure[0]], text[figure[1] :][:_REACH]
-        for end in (_CLAUSE_END, _SENTENCE_END):
-            around = f"{re.split(end, before)[-1]} {re.split(end, after)[0]}"
+        for start, end in (clause_around(text, figure), sentence_around(text, figure)):
+            around = f"{text[start : figure[0]]} {text[figure[1] : end]}"
             if (own := self._is_own(around)) is not None:
                 return own
         return None
@@ -56,6 +53,6 @@ def names(item: str, text: str) -> bool:
 
 
 def _words(text: str) -> frozenset[str]:
-    """Without their endings, so that "batteries" is "battery"."""
+    """Without their endings, so that "batteries" is "battery", and "harnesses" "harness"."""
     words = (word for word in _WORD.findall(text.casefold()) if not _TELLS_NOTHING.fullmatch(word))
-    return frozenset(re.sub(r"(?:ie|e|y)?s?$", "", word) for word in words)
+    return frozenset(re.sub(r"(?<=..)(?:ie|[esy])+$", "", word) for word in words)

@@ -20,7 +20,8 @@ from creditqc.readers.local.encoder import Opinion, Passage
 from creditqc.readers.local.entered import Entered, Noted
 from creditqc.readers.local.figures import figures, price_agreed
 from creditqc.readers.local.labels import UNDERCHARGE, Tag
-from creditqc.readers.question import Question, Span
+from creditqc.readers.question import Question
+from creditqc.readers.sentences import sentence_around
 from creditqc.readers.sums import agreed_price
 
 KINDS = tuple(kind.value for kind in Grounds)
@@ -30,7 +31,6 @@ _MISTAKES = (Grounds.BILLING_ERROR, Grounds.PRICE_CORRECTION, Grounds.TAX_ADJUST
 _NO_SERVICE_CREDIT = re.compile(
     r"(?i)\bno\s(?:service|sla)\scredits?\s(?:is|are|was|will|due|appl)\w*"
 )
-_REACH = 160  # characters either side of the deciding token, at most, that are quoted with it
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,8 @@ class Paper:
     def shows(self, value: str, *names: str) -> Claim:
         """The claim, on the sentence that the encoder found most telling."""
         passage = self._passage(names or (value,))
-        start, end = self.opinion.strongest(Tag.DECIDES, passage.span)
-        return self.question.claim(Field.REASON, value, self._sentence(start, end))
+        token = self.opinion.strongest(Tag.DECIDES, passage.span)
+        return self.question.claim(Field.REASON, value, sentence_around(self.question.text, token))
 
     def objection(self, kind: str, *, overcharged: bool = False) -> str | None:
         """Why it may speak against a credit of this kind. `overcharged`: another attachment's
@@ -121,7 +121,7 @@ class Paper:
 
     def instruction(self) -> list[Claim]:
         return [
-            self.question.claim(Field.INSTRUCTION, "", self._sentence(*span))
+            self.question.claim(Field.INSTRUCTION, "", sentence_around(self.question.text, span))
             for _, span in self.opinion.phrases(Tag.INSTRUCTS, at.INSTRUCTS)[:1]
         ]
 
@@ -137,9 +137,3 @@ class Paper:
 
     def _passage(self, names: tuple[str, ...]) -> Passage:
         return max(self.opinion.passages, key=lambda passage: passage.chance(names))
-
-    def _sentence(self, start: int, end: int) -> Span:
-        text = self.question.text
-        before = re.split(r"[.!?]\s+|\n(?![a-z])\s*", text[max(0, start - _REACH) : start])[-1]
-        after = re.match(r"(?s).*?(?:[.!?](?=\s|\Z)|(?=\n(?![a-z]))|\Z)", text[end - 1 :][:_REACH])
-        return start - len(before), max(end, end - 1 + len(after[0] if after else ""))
