@@ -11,6 +11,7 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 from creditqc.app.checking import TaskOutcome
@@ -18,17 +19,25 @@ from creditqc.errors import SetupError
 
 DIED = "the process that calls the model died"
 
+_started: ContextVar[socket.socket] = ContextVar("checker_link")
+
 
 @contextmanager
 def checker_process() -> Iterator[socket.socket]:
-    """Start it, and yield the link to it. It loads its libraries while it waits for a run."""
+    """Start it, and yield the link to it. It loads its libraries while it waits for a run, so a
+    command starts it ahead: within that block, this gives the same process."""
+    if link := _started.get(None):
+        yield link
+        return
     link, far_end = socket.socketpair()
     command = [sys.executable, "-P", "-m", "creditqc.flows.checker_process", str(far_end.fileno())]
     with far_end:  # in a group of its own, so that Ctrl-C reaches the flow alone
         process = subprocess.Popen(command, pass_fds=[far_end.fileno()], process_group=0)
+    token = _started.set(link)
     try:
         yield link
     finally:
+        _started.reset(token)
         process.kill()
         process.wait()
         link.close()

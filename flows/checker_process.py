@@ -7,23 +7,19 @@ import sys
 import traceback
 from collections.abc import AsyncIterator
 from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from creditqc.collector import loading_for_good
 
-if TYPE_CHECKING:
-    from creditqc.app.checker import Checker
-
 with loading_for_good():
+    import creditqc.readers.model.reader  # now, and not when the run is waiting for it
+    import creditqc.readers.model.short  # noqa: F401
+    from creditqc.app.checker import Checker
     from creditqc.bootstrap import open_checker, open_store
     from creditqc.errors import SetupError
     from creditqc.flows.checker_link import received, send
     from creditqc.settings import load_settings
     from creditqc.store.runs import load_run
-
-    for module in ("app.checker", "readers.model.reader", "readers.model.short"):
-        import_module(f"creditqc.{module}")
 
 LONGEST_TRACE = 5_000  # characters, so that a message stays within a stream's limit
 
@@ -44,7 +40,7 @@ async def serve(link: socket.socket) -> None:
 
 
 async def _check_each(
-    checker: "Checker", messages: AsyncIterator[list[Any]], writer: asyncio.StreamWriter
+    checker: Checker, messages: AsyncIterator[list[Any]], writer: asyncio.StreamWriter
 ) -> None:
     async def check(entry_id: int) -> None:
         tell = partial(send, writer, entry_id)

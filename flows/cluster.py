@@ -5,6 +5,7 @@ key, and the URL of a database that is not the embedded one, from its own enviro
 """
 
 import asyncio
+import sys
 import threading
 import uuid
 from collections.abc import AsyncIterator, Callable
@@ -12,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager, suppress
 from typing import Any
 
+from distributed import WorkerPlugin
 from prefect import State
 from prefect.states import Crashed, Failed
 from prefect_dask.task_runners import DaskTaskRunner
@@ -101,6 +103,7 @@ async def on_cluster(db: Engine, run: Run, settings: Settings) -> AsyncIterator[
         workers = len(client.nthreads())
         if not workers:
             raise SetupError("The Dask cluster at CREDITQC_DASK_ADDRESS has no workers.")
+        _stop_profilers(client)
         url = None if settings.database_url else db.url.render_as_string()
         remote = Remote(run.id, share_of(settings, workers), url, workers)
 
@@ -117,6 +120,21 @@ async def on_cluster(db: Engine, run: Run, settings: Settings) -> AsyncIterator[
         finally:
             with suppress(OSError):
                 client.run(remote.close, on_error="ignore", callback_timeout=LOOK_EVERY)
+
+
+def _stop_profilers(client: Any) -> None:
+    """Dask's profiler can freeze a whole worker on Python 3.11 (python/cpython#106883): it calls
+    sys._current_frames, which may collect garbage while it holds a lock that a thread needs to
+    start or end. Prefect starts threads for each task."""
+
+    class WithoutProfiler(WorkerPlugin):  # defined here, so that it loads with no import of ours
+        name, idempotent = "creditqc-without-profiler", True
+
+        def setup(self, worker: Any) -> None:
+            if sys.version_info < (3, 12) and "profile" in worker.periodic_callbacks:
+                worker.periodic_callbacks.pop("profile").stop()
+
+    client.register_plugin(WithoutProfiler())  # which also reaches the workers that join later
 
 
 def _state_of(future: Any, client: Any) -> State[Any] | None:

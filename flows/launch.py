@@ -4,7 +4,6 @@ import asyncio
 import logging
 import signal
 from collections.abc import Coroutine
-from socket import socket
 from typing import Any
 
 from prefect import Flow, State, flow
@@ -19,9 +18,7 @@ from creditqc.settings import Settings
 from creditqc.store.runs import Run, load_run
 
 
-def launch_begun_run(
-    name: str, run: Run, settings: Settings, link: socket | None = None
-) -> FlowOutcome:
+def launch_begun_run(name: str, run: Run, settings: Settings) -> FlowOutcome:
     """The flow of a run whose input the command has stored. The command sends the notice."""
 
     # It has no parameters, since Prefect would import FastAPI to store them.
@@ -30,12 +27,12 @@ def launch_begun_run(
         # Prefect has put in a handler that raises wherever the event loop happens to be.
         signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
         with open_store(settings) as db, sole_worker(db, run.id):
-            return await check_and_score(db, load_run(db, run.id), settings, link)
+            return await check_and_score(db, load_run(db, run.id), settings)
 
-    return launch(check_begun_run)
+    return _launch(check_begun_run)
 
 
-def launch(flow: Flow[..., Coroutine[Any, Any, State[Any]]], **parameters: object) -> FlowOutcome:
+def _launch(flow: Flow[[], Coroutine[Any, Any, State[Any]]]) -> FlowOutcome:
     """Raises what the flow raised, if it did not come to an outcome of its own."""
     loggers = [logging.root, *logging.root.manager.loggerDict.values()]
     for handler in (found for logger in loggers for found in getattr(logger, "handlers", ())):
@@ -44,7 +41,7 @@ def launch(flow: Flow[..., Coroutine[Any, Any, State[Any]]], **parameters: objec
     logging.raiseExceptions = False  # or Prefect prints each batch of logs that it cannot send
 
     async def run() -> object:
-        state: State[Any] = await flow(**parameters, return_state=True)
+        state: State[Any] = await flow(return_state=True)
         return await state.aresult(raise_on_failure=False)
 
     try:

@@ -3,7 +3,6 @@
 import asyncio
 import importlib
 import logging
-from socket import socket
 from typing import TYPE_CHECKING, Any
 
 from prefect import State, get_run_logger
@@ -64,10 +63,8 @@ class FlowOutcome:
         return ended(message=" ".join([*said, *more]), data=self)
 
 
-async def check_and_score(
-    db: Engine, run: Run, settings: Settings, link: socket | None = None
-) -> State[Any]:
-    task_runs, stopped = await _check_pending(db, run, settings, link)
+async def check_and_score(db: Engine, run: Run, settings: Settings) -> State[Any]:
+    task_runs, stopped = await _check_pending(db, run, settings)
 
     from creditqc.scoring import score_run
 
@@ -86,9 +83,7 @@ def what_waits(db: Engine, book: str) -> str:
     return wording.waiting(book, waiting_in(db, book))
 
 
-async def _check_pending(
-    db: Engine, run: Run, settings: Settings, link: socket | None
-) -> tuple[int, str | None]:
+async def _check_pending(db: Engine, run: Run, settings: Settings) -> tuple[int, str | None]:
     """Check all that the run still lacks. Returns how many task runs Prefect should come to have,
     and why the run stopped early, if it did."""
     # A line for each task that ends well would bury the retries, and costs CPU.
@@ -96,7 +91,7 @@ async def _check_pending(
     await prefect_record.close_abandoned(run.flow_run_url)
     link_flow_run(db, run.id, flow_run.ui_url)
     earlier = await prefect_record.task_runs_ended() if flow_run.run_count > 1 else 0
-    async with fan_out(db, run, settings, link) as fan:
+    async with fan_out(db, run, settings) as fan:
         if run.kind == "queue" and settings.canaries and needs_a_call(db, run):
             await _canaries_first(db, run, settings, fan)
         await fan.over(pending(db, run.id))
@@ -112,11 +107,9 @@ async def _canaries_first(db: Engine, run: Run, settings: Settings, fan: FanOut)
     """A model that has drifted stops the run here, before it can clear a memo."""
     add_canaries(db, run, settings.canaries)
     asking = asyncio.create_task(fan.over(pending(db, run.id, canary=True)))
-    # Polars, and the NumPy that it reaches for, are slow to import. There is nothing else to do
-    # once the canaries are out.
+    # Scoring is slow to import, and there is nothing else to do once the canaries are out.
     await asyncio.wait([asking], timeout=0.3)
     scoring = await asyncio.to_thread(importlib.import_module, "creditqc.scoring")
-    await asyncio.to_thread(importlib.import_module, "numpy")
     await asking
     bands = scoring.load_bands(settings.bands)
     if not fan.stopped and scoring.check_canaries(db, run.id, bands).breaches:

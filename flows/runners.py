@@ -1,9 +1,8 @@
 """Where a run's tasks are run: in this process, or on a Dask cluster."""
 
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
-from socket import socket
 from typing import Any, cast
 
 from prefect import State
@@ -19,12 +18,9 @@ from creditqc.settings import Settings
 from creditqc.store.runs import Run
 
 
-def fan_out(
-    db: Engine, run: Run, settings: Settings, link: socket | None = None
-) -> AbstractAsyncContextManager[FanOut]:
-    """`link` leads to a checker process that the command has started ahead."""
+def fan_out(db: Engine, run: Run, settings: Settings) -> AbstractAsyncContextManager[FanOut]:
     if settings.dask_address is None:
-        return _beside(run, settings, link) if run.endpoint else _here(db, run, settings)
+        return _beside(run, settings) if run.endpoint else _here(db, run, settings)
     try:
         from creditqc.flows.cluster import on_cluster
     except ModuleNotFoundError:
@@ -42,9 +38,9 @@ async def _here(db: Engine, run: Run, settings: Settings) -> AsyncIterator[FanOu
 
 
 @asynccontextmanager
-async def _beside(run: Run, settings: Settings, link: socket | None) -> AsyncIterator[FanOut]:
-    with ExitStack() as stack:
-        async with proxy_for(run.id, link or stack.enter_context(checker_process())) as checker:
+async def _beside(run: Run, settings: Settings) -> AsyncIterator[FanOut]:
+    with checker_process() as link:
+        async with proxy_for(run.id, link) as checker:
             # Twice the call slots, so that a task is always ready when one comes free.
             yield FanOut(partial(_run_task, checker), 2 * settings.concurrency)
 

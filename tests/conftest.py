@@ -33,6 +33,14 @@ os.environ["DO_NOT_TRACK"] = "1"
 
 compile_as_installed()  # or each of the hundreds of commands that the tests start may do it anew
 
+# Under xdist a worker that runs out takes from the end of the other's list, so that end must be
+# quick.
+SLOWEST_FIRST = ("tests/flows/", "tests/promises/", "tests/scoring/", "tests/web/")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [not item.nodeid.startswith(slow) for slow in SLOWEST_FIRST])
+
 
 @pytest.fixture(autouse=True)
 def _away_from_any_env_file(tmp_path, monkeypatch):

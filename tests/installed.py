@@ -17,11 +17,17 @@ BIN = Path(sys.executable).parent
 
 
 class Command:
-    def __init__(self, **settings):
+    def __init__(self, program=(BIN / "creditqc",), **settings):
+        self._program = program
         self.settings = {name: str(value) for name, value in settings.items()}
 
     def given(self, **settings):
-        return Command(**self.settings | settings)
+        return Command(self._program, **self.settings | settings)
+
+    def after(self, code):
+        """With some Python run first in its process, such as to shorten a wait."""
+        script = f"{code}\nfrom creditqc.__main__ import main\nmain()"
+        return Command((sys.executable, "-c", script), **self.settings)
 
     @property
     def environment(self):
@@ -29,7 +35,7 @@ class Command:
 
     def start(self, *arguments):
         return subprocess.Popen(
-            [BIN / "creditqc", *map(str, arguments)],
+            [*self._program, *map(str, arguments)],
             env=self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
-from socket import socket
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Engine, exc
@@ -27,11 +26,7 @@ if TYPE_CHECKING:
     from creditqc.flows.run import FlowOutcome
 
 
-def run_month_end(
-    request: RunRequest, settings: Settings, as_json: bool, link: socket | None
-) -> int:
-    """`link` leads to a checker process, if one has been started ahead."""
-
+def run_month_end(request: RunRequest, settings: Settings, as_json: bool) -> int:
     def begin() -> Run:
         with open_store(settings) as own, sole_worker(own, request.run_id):
             return begin_run(own, request, settings)
@@ -45,7 +40,7 @@ def run_month_end(
                 with loading_for_good():
                     import_module("creditqc.flows.launch")
             run = begun()
-        outcome = _launch(db, run, settings, "month-end", as_json, notifier, link)
+        outcome = _launch(db, run, settings, "month-end", as_json, notifier)
         outcome.tell(notifier, db)
         if as_json:
             remark(*run.notices, *outcome.report.breaches)
@@ -73,7 +68,6 @@ def _launch(
     name: str,
     as_json: bool,
     notifier: Notifier | None = None,
-    link: socket | None = None,
 ) -> "FlowOutcome":
     def tell(fault: str) -> None:
         console(stderr=True).show_cursor()  # which the progress bar hid
@@ -89,7 +83,7 @@ def _launch(
 
         next_step = notifier.how_to_resume if notifier else "Then give the command again."
         with watchdog(db, settings, next_step, tell):
-            return launch_begun_run(name, run, settings, link)
+            return launch_begun_run(name, run, settings)
 
 
 @contextmanager

@@ -43,9 +43,8 @@ def run(
     may_call = settings.model and (reader is None or reader_named(reader).calls_a_model)
     calls_here = may_call and not (settings.dask_address or estimate)
     # It starts first, while the other core has nothing to do.
-    with checker_process() if calls_here else nullcontext() as link:
+    with checker_process() if calls_here else nullcontext():
         from creditqc.app.run_request import RunRequest, new_run_id
-        from creditqc.cli.launching import run_month_end
 
         request = RunRequest(
             paths=paths or (),
@@ -60,4 +59,6 @@ def run(
         if estimate:
             print_estimate(request, json)
             return 0
-        return run_month_end(request, settings, json, link)
+        from creditqc.cli.launching import run_month_end
+
+        return run_month_end(request, settings, json)

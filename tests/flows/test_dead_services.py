@@ -1,7 +1,5 @@
 """The database or Prefect goes for good in a run, which ends with a plain message and a notice."""
 
-import subprocess
-import sys
 from urllib.parse import urlsplit
 
 import pytest
@@ -13,12 +11,7 @@ from tests.installed import finish, wait_for
 from tests.packets import write_queue
 from tests.relay import relay
 
-IMPATIENT = """
-from creditqc.flows import watchdog
-watchdog.PATIENCE, watchdog.ASK_EVERY = 10, 0.5
-from creditqc.__main__ import main
-main()
-"""
+IMPATIENT = "from creditqc.flows import watchdog; watchdog.PATIENCE, watchdog.ASK_EVERY = 10, 0.5"
 
 
 @pytest.mark.parametrize(
@@ -41,9 +34,7 @@ def test_a_service_that_has_gone(with_model, prefect_url, database_url, standin,
             CREDITQC_CANARIES=0,
         )
         standin.latency = 1
-        command = [sys.executable, "-c", IMPATIENT, "run", write_queue(40), "--run-id", "r"]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        process = subprocess.Popen(command, env=relayed.environment, **pipes)
+        process = relayed.after(IMPATIENT).start("run", write_queue(40), "--run-id", "r")
         wait_for(lambda: standin.requests)
         getattr(to_postgres if service == "database" else to_prefect, fate).set()
         said = finish(process, exits=2).stderr

@@ -4,6 +4,7 @@ import json
 import signal
 import socket
 import subprocess
+import sys
 from contextlib import ExitStack, contextmanager
 
 import psutil
@@ -125,10 +126,6 @@ def running(command, environment):
         process.wait()
 
 
-@pytest.mark.xfail(
-    raises=subprocess.TimeoutExpired,
-    reason="a known fault, in docs/runs.md: now and then the run hangs when a worker is killed",
-)
 def test_a_run_on_dask_outlives_one_of_two_workers(
     creditqc, prefect_url, db, standin, flaky, tmp_path
 ):
@@ -144,8 +141,8 @@ def test_a_run_on_dask_outlives_one_of_two_workers(
     with ExitStack() as stack:
         stack.enter_context(running([*scheduler, "--dashboard-address=127.0.0.1:0"], theirs))
         workers = [stack.enter_context(running([*worker, "--no-dashboard"], theirs)) for _ in "12"]
-        with Client(address, timeout=60) as client:
-            client.wait_for_workers(2, timeout=60)
+        client = stack.enter_context(Client(address, timeout=60, set_as_default=False))
+        client.wait_for_workers(2, timeout=60)
 
         creditqc = creditqc.given(CREDITQC_DASK_ADDRESS=address, **flaky)
         process = creditqc.start("run", write_queue(MEMOS), "--run-id", "r", "--json")
@@ -157,9 +154,14 @@ def test_a_run_on_dask_outlives_one_of_two_workers(
         )
         assert standin.most_in_flight <= IN_FLIGHT
         assert len(FlowRun.of(prefect_url, db, "r").tasks) == MEMOS + 8
+        profiling = client.run(lambda dask_worker: "profile" in dask_worker.periodic_callbacks)
+        assert list(profiling.values()) == [sys.version_info >= (3, 12)]
 
-        process = creditqc.start("run", "queue", "--fresh")
-        wait_for(lambda: standin.answered.total() >= MEMOS + 25)
+        answered = standin.answered.total()
+        creditqc = creditqc.given(CREDITQC_CANARIES=0, PREFECT_API_URL=prefect_url)
+        hurried = creditqc.after("from creditqc.flows import cluster; cluster.LOOK_EVERY = 2")
+        process = hurried.given(PREFECT_HOME=tmp_path / "prefect").start("run", "queue", "--fresh")
+        wait_for(lambda: standin.answered.total() >= answered + IN_FLIGHT)
         workers[1].kill()
         assert "no workers left" in finish(process, exits=1).stderr
     assert verify_database(db).problems == []

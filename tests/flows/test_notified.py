@@ -45,9 +45,9 @@ def test_the_deployed_flow_tells_of_unchecked_memos(creditqc, prefect_url):
     queue = write_queue(2)
     (queue / "Acme Freight.txt").write_text(next(iter(generate(1))).memo.packet[:40])
     script = f"""
-from creditqc.flows.launch import launch
+import asyncio
 from creditqc.flows.month_end import month_end
-launch(month_end, paths=[{str(queue)!r}], run_id="r", reader="keywords")
+asyncio.run(month_end([{str(queue)!r}], run_id="r", reader="keywords", return_state=True))
 """
     with webhook() as hook:
         given = creditqc.given(

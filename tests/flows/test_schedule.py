@@ -40,10 +40,15 @@ def test_it_fires_is_killed_with_its_services_comes_back_finishes_and_makes_up_a
         )
         [api] = (line.split()[-1] for line in creditqc("up").stdout.splitlines() if "API" in line)
         monkeypatch.setenv("PREFECT_API_AUTH_STRING", (own_home / "prefect/login").read_text())
-        due = datetime.now(UTC) + timedelta(seconds=70)
+        due = datetime.now(UTC).replace(second=0, microsecond=0) + timedelta(hours=2)
         cron = f"{due.minute} {due.hour} * * *"
         creditqc("schedule", write_queue(MEMOS, folder="inbox"), "--cron", cron)
 
+        soonest = {"sort": "EXPECTED_START_TIME_ASC", "limit": 1}
+        [planned] = wait_for(lambda: ask(api, "flow_runs/filter", **soonest))
+        assert datetime.fromisoformat(planned["expected_start_time"]) == due
+        is_due = {"type": "SCHEDULED", "state_details": {"scheduled_time": planned["created"]}}
+        ask(api, f"flow_runs/{planned['id']}/set_state", state=is_due, force=True)
         wait_for(lambda: standin.answered.total() >= 10, 300)
         kill_tree(*(service.pid() for service in sharing.running(own_home)))
         wait_for(lambda: not sharing.running(own_home))
