@@ -122,7 +122,7 @@ def record_reading(
         if own.reason not in (known := [*terms.kinds_of_evidence, UNEVIDENCED]):
             name = "The reason" if signed.role else "--reason"
             raise NotAllowedError(f"{name} must be one of {', '.join(known)}.")
-        shown = next((one.reading for one in action.result.lines if one.line == number), None)
+        shown = next((one.as_judged for one in action.result.lines if one.line == number), None)
         reading = _confirmed(own, shown)
         details = {
             "basis": basis(memo, line),

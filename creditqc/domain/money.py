@@ -15,7 +15,8 @@ from babel import numbers
 MAX_WHOLE_DIGITS = 15
 # For products, which can be longer than that. Never divide in it.
 UNROUNDED = Context(prec=MAX_PREC)
-_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}  # loading Babel's is a tenth of the start-up
+SIGNS = {"$": "USD", "€": "EUR", "£": "GBP"}  # the commonest, with what each usually stands for
+_SYMBOLS = {code: sign for sign, code in SIGNS.items()}  # Babel's take a tenth of the start-up
 
 Exact = Decimal | Fraction | int
 

@@ -7,12 +7,14 @@ from itertools import islice
 from pathlib import Path
 
 from creditqc.domain.memo import Queue
+from creditqc.domain.money import SIGNS
 from creditqc.domain.text import decode
 from creditqc.onboarding.mapping_draft import Translation
 from creditqc.onboarding.survey import Sheet
 
-_SIGNS = {"$": "USD", "€": "EUR", "£": "GBP"}
-_MENTION = re.compile(r"[$€£]|\b(?:USD|EUR|GBP|CAD|AUD|NZD|CHF|SEK|NOK|DKK|INR|ZAR|SGD)\b")
+_MENTION = re.compile(
+    rf"[{''.join(SIGNS)}]|\b(?:USD|EUR|GBP|CAD|AUD|NZD|CHF|SEK|NOK|DKK|INR|ZAR|SGD)\b"
+)
 _PLAIN_FILES = (".txt", ".eml", ".html", ".csv")
 _MOST_FILES, _MOST_BYTES = 200, 20_000
 
@@ -23,7 +25,7 @@ def home_currency(queue: Queue, sheets: Sequence[Sheet]) -> Translation | None:
     if None not in stated:
         return None
     marks = (mark for text in _texts(queue, sheets) for mark in set(_MENTION.findall(text)))
-    mentions = Counter(_SIGNS.get(mark, mark) for mark in marks)
+    mentions = Counter(SIGNS.get(mark, mark) for mark in marks)
     if code := next((code for code, _ in mentions.most_common() if code not in stated), None):
         return Translation(code, "guess: for rows that name none; the files mention it most")
     return Translation("USD", "fill in: the currency of the rows that name none", applies=False)

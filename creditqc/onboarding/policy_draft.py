@@ -32,6 +32,9 @@ _TIME_LIMIT = """\
 _GOODS = """\
 # Goods have no service period. What a credit is for must happen within so many days of the invoice.
 goods_days = 90  # guess"""
+_EFFECTIVE = """\
+# Is the 16th credited when a plan is "cancelled effective 16 October"? If it is not, put "last-day".
+# effective_date = "first-unused-day"  # fill in, if you credit unused days"""
 _CEILINGS_ON = (
     'ceilings_on = "memo"  # guess: approval limits are on a memo\'s total, not each "line"'
 )
@@ -49,6 +52,7 @@ def draft_policy(memos: Sequence[Memo], default: Terms, unchecked: Collection[st
         _creditable(invoices, default),
         _TIME_LIMIT,
         _GOODS if has_goods else "",
+        _EFFECTIVE,
         _unapproved(memos),
         _CEILINGS_ON,
         _out_of_scope(unchecked),
@@ -135,7 +139,8 @@ def _approvers(memos: Sequence[Memo]) -> Iterator[str]:
     if approved:
         yield (
             "# Who approved your memos. Give each their tier, and delete any who may not approve.\n"
-            "# One person who is written in two ways needs both. Add any who are missing."
+            "# One person who is written in two ways needs both. Add any who are missing.\n"
+            '# Or give them their own limit = { EUR = "900", USD = "1000" }, or limit = "any".'
         )
     for name, theirs in sorted(approved.items(), key=lambda pair: -len(pair[1])):
         largest = max(theirs, key=lambda memo: memo.gross)

@@ -8,16 +8,19 @@ from creditqc.importers.pricing import billed_net
 from creditqc.policy.terms import Terms
 from creditqc.policy.words import count
 
+_PRORATE = '# prorate = "whole-months"  # for a year\'s whole months left; or "30-day-month"'
 # Reasons that companies often have, and the default policy has not.
 ADDED_REASONS = {
     "faulty": (
         'means = "We confirm that the goods were faulty"  # guess: for a model or a person to read',
-        'evidence = ["damaged-goods"]  # guess: the nearest kind that the default reader knows',
+        'evidence = ["damaged-goods"]  # keep this, or the default reader clears none of them',
         'net = "units"  # guess: the price billed, for each unit',
     ),
     "downgrade": (
         'evidence = ["cancellation", "price-correction"]  # guess: a change of plan, confirmed',
-        'net = "stated"  # guess: the amount in the evidence; with none, a person works it out',
+        'net = "downgrade"  # guess: the fall in the price, for the days on the cheaper plan',
+        '# downgrades = [{ from = "50.00", to = "30.00" }]  # fill in: each pair of list prices',
+        _PRORATE,
     ),
 }
 _ABOUT = """\
@@ -66,7 +69,7 @@ def _schedule(by_reason: dict[str, Credits], currency: str) -> Iterator[str]:
     if share := _usual_share(by_reason["service-credit"]):
         yield f'service_credit_pct = "{share}"  # guess: what most of the service credits give'
     else:
-        yield '# service_credit_pct = "25"  # fill in, unless it depends on the availability'
+        yield '# service_credit_pct = "25"  # fill in, if every service credit has the same share'
     yield f'# goodwill_cap = {{ {currency} = "500.00" }}  # fill in: for one line, before tax'
 
 
@@ -85,11 +88,15 @@ def _form(name: str, credits: Credits) -> Iterator[str]:
         if not any(memo.approval.tier for memo, _ in credits):
             yield 'tier = "tier-1"  # guess: the usual limits apply. "top" if they do not'
     elif name == "service-credit":
-        yield "# If the share depends on the month's availability:"
+        yield "# share_each_day = true  # if that share is for each day of outage"
+        yield "# If there is no one share, use one of these three in its place:"
         yield f"# availability = [{_BANDS}]"
-        yield "# share_each_day = true  # if the share is for each day of outage"
+        yield "# share_stated = true  # the percentage that the evidence confirms"
+        yield '# net = "days-down"  # the daily fee for each day out of service'
+        yield "# min_days = 3  # with days-down, if a shorter outage earns nothing"
     elif name == "cancellation":
-        yield '# prorate = "whole-months"  # if a year is credited by the whole months left'
+        yield _PRORATE
+        yield '# period = "any"  # if service that ended in an earlier period earns the whole fee'
 
 
 def _usual_share(credits: Credits) -> int | None:

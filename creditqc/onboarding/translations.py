@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from creditqc.domain.memo import Memo
+from creditqc.domain.money import SIGNS
 from creditqc.importers.values.words import read_currency, slug
 from creditqc.onboarding.mapping_draft import MappingDraft, Translation
 from creditqc.onboarding.vocabulary import translation
@@ -12,7 +13,7 @@ from creditqc.policy.words import count
 
 _OUR_STATUSES = ("open", "part-paid", "paid", "cancelled")
 _TWO_CODES = re.compile(r"\w+(-?[/+&,]-?\w+)+")  # and not a name such as "Damaged in transit / DOA"
-_CURRENCIES = {"usa": "USD", "$": "USD", "€": "EUR", "£": "GBP"}
+_CURRENCIES = {"usa": "USD", **SIGNS}
 
 
 def odd_currencies(mapping: MappingDraft) -> Iterator[tuple[str, Translation]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 
 from creditqc.domain.claims import UNEVIDENCED, Claim, Reading, Readings, Unsure
@@ -11,7 +11,9 @@ from creditqc.policy.amounts.allowance import Allowance
 from creditqc.policy.amounts.billed import Bill, BilledLine
 from creditqc.policy.amounts.exact import Rounder, rounder_for
 from creditqc.policy.amounts.taken import UNTOUCHED, Taken, TakenByLine, settles, taken_by
-from creditqc.policy.terms import ReasonTerms, Terms
+from creditqc.policy.stated import figures_stated
+from creditqc.policy.stated.closing_day import Worded, how_worded
+from creditqc.policy.terms import NetFormula, ReasonTerms, Terms
 
 
 class InvoiceAccount:
@@ -54,6 +56,8 @@ class Case:
     reason: str | None  # as read; where there is no reading, as coded
     reason_terms: ReasonTerms | None
     period_end: date | None  # as read; where none was read, as entered
+    may_close_a_day_sooner: bool  # that day may be the first without service, and not the last with
+    figures: tuple[Claim, ...]  # that its formula needs, from the text or from a person
     tier_needed: str | None
     allowed: Allowance = field(init=False)  # the engine works it out from the rest
 
@@ -151,12 +155,16 @@ def _open(
         reason = UNEVIDENCED
     else:
         reason = terms.reason_for(reading.reason, line.reason) if reading else line.reason
-    # A date in an attachment that establishes nothing closes nothing.
-    closed = reading.period_end if reading and reading.reason != UNEVIDENCED else None
     reason_terms = terms.reasons.get(reason or "")
     billed = account.bill.line(line.invoice_line) if account else None
     invoice = account.bill.invoice if account else memo.invoice_of(line)
     stated = (billed.source,) if billed else memo.billed(line)
+    period = stated[0].period if stated else invoice.period if invoice else None
+    closed, may_be_sooner = _closing_day(line, attachments, terms, reason_terms, reading)
+    figures: tuple[Claim, ...] = ()
+    if reason_terms and reason_terms.figures_needed:
+        some = _is_for_some_units(line, stated, reading)
+        figures = figures_stated(reason_terms, attachments, offered, period, some_units_only=some)
     return Case(
         memo=memo,
         line=line,
@@ -167,7 +175,7 @@ def _open(
         stated=stated,
         billed=billed,
         taken=taken,
-        period=stated[0].period if stated else invoice.period if invoice else None,
+        period=period,
         attachments=attachments,
         needs_evidence=needs_evidence,
         not_in_log=not_in_log,
@@ -176,6 +184,41 @@ def _open(
         claims=offered.claims if offered and needs_evidence else (),
         reason=reason,
         reason_terms=reason_terms,
-        period_end=closed or line.period_end,
-        tier_needed=terms.tier_for(terms.gross_to_approve(memo, line), memo.currency, reason_terms),
+        period_end=closed,
+        may_close_a_day_sooner=may_be_sooner,
+        figures=figures,
+        tier_needed=terms.tier_needed(memo, line, reason_terms),
     )
+
+
+def _closing_day(
+    line: CreditLine,
+    attachments: tuple[Attachment, ...],
+    terms: Terms,
+    reason: ReasonTerms | None,
+    reading: Reading | None,
+) -> tuple[date | None, bool]:
+    """The day, and whether it may be one too late. Where the days left are counted, it is the last
+    day of service. A date in an attachment that establishes nothing closes nothing."""
+    read = reading.period_end if reading and reading.reason != UNEVIDENCED else None
+    day = read or line.period_end
+    if day is None or day == date.min or not (reason and reason.net.is_prorated):
+        return day, False
+    worded = how_worded(reading, attachments) if reading and read else Worded.EFFECTIVE
+    if worded is Worded.FIRST_UNUSED_DAY and day == line.period_end:
+        worded = Worded.EFFECTIVE  # the analyst may have entered it as the last day
+    starts_unused = terms.effective_date == "first-unused-day"
+    if worded is Worded.FIRST_UNUSED_DAY or (worded is Worded.EFFECTIVE and starts_unused):
+        return day - timedelta(1), False
+    if worded is Worded.EFFECTIVE:
+        return day, read is not None and terms.effective_date is None
+    return day, worded is Worded.UNCLEAR and (starts_unused or reason.net is NetFormula.DOWNGRADE)
+
+
+def _is_for_some_units(
+    line: CreditLine, stated: tuple[InvoiceLine, ...], reading: Reading | None
+) -> bool:
+    """As many as the evidence counts, which is fewer than were billed."""
+    counted = reading.quantity if reading else None
+    billed = stated[0].quantity if stated else None
+    return counted is not None and billed is not None and line.quantity == counted < billed

@@ -4,12 +4,14 @@ A breach is told as a gap. It never says what the line should have been.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from decimal import Decimal
+from typing import TypeVar
 
-from creditqc.domain.claims import Readings, Unsure
+from creditqc.domain.claims import Reading, Readings, Unsure
 from creditqc.domain.memo import Memo
-from creditqc.policy.amounts.allowance import Allowed, Lacking
-from creditqc.policy.amounts.allowed import allow
+from creditqc.policy.amounts.allowance import Allowance, Allowed, Lacking
+from creditqc.policy.amounts.allowed import allow, net_ties
 from creditqc.policy.amounts.exact import ZERO
 from creditqc.policy.case import Case, open_cases
 from creditqc.policy.checks import Check, State
@@ -24,6 +26,8 @@ _OK = {rule: Check(rule, *HOLDS) for rule in RULES}
 _REPORTED = {rule: Check(rule, *REPORTED) for rule in RULES}
 _TIES = Name(TIES)
 
+Read = TypeVar("Read", Reading, Unsure)
+
 
 def judge(memo: Memo, terms: Terms, readings: Readings) -> tuple[LineResult, ...]:
     """A result for each line, as if no other memo credited its invoices. Where a line has no
@@ -33,11 +37,30 @@ def judge(memo: Memo, terms: Terms, readings: Readings) -> tuple[LineResult, ...
 
 def judge_cases(cases: Iterable[Case], terms: Terms) -> tuple[LineResult, ...]:
     rules = [rule for rule in RULES.values() if rule.id not in terms.out_of_scope]
+    cases = tuple(cases)
+    for case in cases:
+        case.allowed = allow(case)
+    if len(cases) > 1:
+        _doubt_borrowed_reasons(cases)
     return tuple([_judge_line(case, rules) for case in cases])
 
 
+def _doubt_borrowed_reasons(cases: Iterable[Case]) -> None:
+    """An attachment can give two reasons, and a reader finds one. So where lines have none of their
+    own, and it explains one line's net, it is no measure of another's."""
+    sharing: dict[tuple[str, ...] | None, list[Case]] = {}
+    for case in cases:
+        if case.line.reason is None and case.usable_reading:
+            sharing.setdefault(case.line.evidence, []).append(case)
+    lacking = Lacking("the line's own reason")
+    for alike in sharing.values():
+        others = [case for case in alike if not net_ties(case, case.allowed.net)]
+        for case in others if len(others) < len(alike) else ():
+            if case.reading and not case.reading.by and not case.nothing_billed:
+                case.allowed = Allowance(lacking, lacking, lacking, case.allowed.rounding)
+
+
 def _judge_line(case: Case, rules: list[Rule]) -> LineResult:
-    case.allowed = allow(case)
     checks, doubtful = [], []
     for rule in rules:
         outcome = rule.test(case)
@@ -51,7 +74,7 @@ def _judge_line(case: Case, rules: list[Rule]) -> LineResult:
             if check.state is not State.OK:
                 doubtful.append(check)
     breached = [RULES[check.rule] for check in doubtful if check.breached]
-    verdict = amount = working = None
+    offered, verdict, amount, working = case.offered, None, None, None
     if breached:
         verdict, amount = Name(breached[0].verdict), _at_issue(case, breached)
         facts = (fact for rule in breached for fact in rule.factors(case))
@@ -71,10 +94,19 @@ def _judge_line(case: Case, rules: list[Rule]) -> LineResult:
         cited=breached[0].cite(case) if breached else None,
         tier_needed=Name(case.tier_needed) if case.tier_needed else None,
         checks=tuple(checks),
-        reading=case.reading,
+        reading=case.reading and _with_figures(case.reading, case),
         working=working,
-        plain_claims=case.offered.claims if isinstance(case.offered, Unsure) else (),
+        plain_claims=_with_figures(offered, case).claims if isinstance(offered, Unsure) else (),
     )
+
+
+def _with_figures(read: Read, case: Case) -> Read:
+    """A stored reading may hold figures that were found for an earlier result."""
+    if not case.figures:
+        return read
+    found_again = {claim.field for claim in case.figures}
+    others = (claim for claim in read.claims if claim.field not in found_again)
+    return replace(read, claims=(*others, *case.figures))
 
 
 def _at_issue(case: Case, breached: list[Rule]) -> Decimal | None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic_core import core_schema
 
-from creditqc.domain.claims import Claim, Reading
+from creditqc.domain.claims import UNEVIDENCED, Claim, Reading
 from creditqc.domain.identity import fingerprint
 from creditqc.domain.memo import MAIN_BOOK, CreditLine, Row
 from creditqc.domain.money import from_minor
@@ -104,6 +104,14 @@ class LineResult:
     @property
     def claims(self) -> tuple[Claim, ...]:
         return self.reading.claims if self.reading else self.plain_claims
+
+    @property
+    def as_judged(self) -> Reading | None:
+        """The reading, with the last day of service where the text gave the first unused day."""
+        reading = self.reading
+        if reading and reading.period_end and reading.reason != UNEVIDENCED:
+            return replace(reading, period_end=self.period_end)
+        return reading
 
     @property
     def held(self) -> bool:

@@ -69,6 +69,7 @@ def _fields(
     memo: Memo, line: CreditLine, judged: LineResult, findings: Sequence[Finding]
 ) -> list[tuple[Field, object, Agrees]]:
     established = judged.reading.reason if judged.reading else UNEVIDENCED
+    read = judged.reading.period_end if judged.reading else None
     customer = customer_of(memo, line)
     differs = any(
         finding.kind is Kind.AMOUNT_DIFFERS and finding.line == line.number for finding in findings
@@ -80,9 +81,16 @@ def _fields(
         # A reason can rest on a kind of evidence with another name.
         return kind == line.reason or (kind == established and judged.reason == line.reason)
 
+    def is_the_day_entered(day: str) -> bool:
+        """The first unused day bears out the last day of service."""
+        is_the_one_read = established != UNEVIDENCED and day == str(read)
+        return day == str(line.period_end) or (
+            is_the_one_read and judged.period_end == line.period_end
+        )
+
     return [
         (Field.REASON, line.reason, gives_the_reason),
-        (Field.PERIOD_END, line.period_end, lambda day: day == str(line.period_end)),
+        (Field.PERIOD_END, line.period_end, is_the_day_entered),
         (Field.QUANTITY, line.quantity, lambda units: Decimal(units) >= (line.quantity or 0)),
         (Field.AMOUNT, line.net or line.gross, lambda _: not differs),
         (Field.AGREED_PRICE, line.agreed_price, lambda price: Decimal(price) == line.agreed_price),

@@ -11,6 +11,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, StrictBool, field_validator, model_validator
 
 from creditqc.domain.claims import UNEVIDENCED, Grounds
+from creditqc.domain.claims import Field as Claimed
 from creditqc.domain.memo import CreditLine, Memo, Period
 from creditqc.domain.money import Rounding
 from creditqc.domain.toml import Section
@@ -21,6 +22,7 @@ from creditqc.policy.values import (
     Creditable,
     Currency,
     Days,
+    Limit,
     Lower,
     MinorUnits,
     Number,
@@ -33,6 +35,8 @@ from creditqc.policy.values import (
     Window,
     in_currency,
 )
+
+NO_LIMIT = Decimal("Infinity")
 
 
 @lru_cache
@@ -49,13 +53,20 @@ class NetFormula(StrEnum):
     UNITS = "units"
     DIFFERENCE = "difference"
     PRORATED = "prorated"
+    DOWNGRADE = "downgrade"
+    DAYS_DOWN = "days-down"
     STATED = "stated"
     ISSUED = "issued"
     NONE = "none"
 
     @property
     def by_quantity(self) -> bool:
-        return self in (NetFormula.UNITS, NetFormula.DIFFERENCE, NetFormula.PRORATED)
+        return self not in (NetFormula.STATED, NetFormula.ISSUED, NetFormula.NONE)
+
+    @property
+    def is_prorated(self) -> bool:
+        """It counts the days after the closing day."""
+        return self in (NetFormula.PRORATED, NetFormula.DOWNGRADE)
 
 
 class TaxFormula(StrEnum):
@@ -77,6 +88,19 @@ class AvailabilityBand(Section):
     share_pct: Percent
 
 
+class Downgrade(Section):
+    """The list prices of two plans, for one unit."""
+
+    old: Number = Field(alias="from")
+    new: Number = Field(alias="to")
+
+    @model_validator(mode="after")
+    def _is_lower(self) -> Self:
+        if self.new >= self.old:
+            raise ValueError("`to` must be a lower price than `from`")
+        return self
+
+
 class ReasonTerms(Section):
     """What one reason needs, and what it allows."""
 
@@ -94,7 +118,10 @@ class ReasonTerms(Section):
     within_days: TimeLimit | None = _unless_set(None)  # None: as the policy's
     availability: tuple[AvailabilityBand, ...] = _unless_set(())
     share_each_day: StrictBool = _unless_set(False)
-    prorate: Literal["days", "whole-months"] = _unless_set("days")
+    prorate: Literal["days", "whole-months", "30-day-month"] = _unless_set("days")
+    share_stated: StrictBool = _unless_set(False)
+    min_days: Days = _unless_set(0)
+    downgrades: tuple[Downgrade, ...] = _unless_set(())
 
     @field_validator("schedule", mode="before")
     @classmethod
@@ -104,12 +131,18 @@ class ReasonTerms(Section):
 
     @model_validator(mode="after")
     def _keys_apply(self) -> Self:
-        if (self.availability or self.share_each_day) and self.net is not NetFormula.UNITS:
-            raise ValueError('availability and share_each_day need net = "units"')
-        if self.prorate != "days" and self.net is not NetFormula.PRORATED:
-            raise ValueError('prorate needs net = "prorated"')
-        if self.availability and self.share_pct is not None:
-            raise ValueError("give availability or share_pct, not both")
+        shares = self.availability or self.share_stated or self.share_each_day
+        if shares and self.net is not NetFormula.UNITS:
+            raise ValueError('availability, share_stated and share_each_day need net = "units"')
+        is_daily = self.prorate == "30-day-month" and self.net is NetFormula.DAYS_DOWN
+        if self.prorate != "days" and not (self.net.is_prorated or is_daily):
+            raise ValueError('prorate needs net = "prorated" or "downgrade"')
+        if self.min_days and self.net is not NetFormula.DAYS_DOWN:
+            raise ValueError('min_days needs net = "days-down"')
+        if self.downgrades and self.net is not NetFormula.DOWNGRADE:
+            raise ValueError('downgrades needs net = "downgrade"')
+        if bool(self.availability) + self.share_stated + (self.share_pct is not None) > 1:
+            raise ValueError("give one of availability, share_stated and share_pct, not both")
         if len({band.below for band in self.availability}) < len(self.availability):
             raise ValueError("availability has two bands below the same figure")
         return self
@@ -117,7 +150,7 @@ class ReasonTerms(Section):
     @cached_property
     def leaves_the_units(self) -> bool:
         """As a service credit does: the customer gets a share of the price, and keeps them."""
-        if self.availability:
+        if self.availability or self.share_stated or self.net is NetFormula.DAYS_DOWN:
             return True
         if self.net is not NetFormula.UNITS or self.schedule is ScheduleFigure.RESTOCKING:
             return False
@@ -125,7 +158,26 @@ class ReasonTerms(Section):
 
     @cached_property
     def takes_units(self) -> bool:
-        return self.net in (NetFormula.UNITS, NetFormula.PRORATED) and not self.leaves_the_units
+        """A downgrade does: no later credit may have the same units at their old price."""
+        return (self.net is NetFormula.UNITS or self.net.is_prorated) and not self.leaves_the_units
+
+    @cached_property
+    def figure_of_the_schedule(self) -> ScheduleFigure | None:
+        """A service credit that is worked out in another way has no use for the usual rate."""
+        own_way = self.availability or self.share_stated or self.net is NetFormula.DAYS_DOWN
+        is_a_share = self.schedule is not ScheduleFigure.GOODWILL_CAP
+        return None if own_way and is_a_share else self.schedule
+
+    @cached_property
+    def figures_needed(self) -> tuple[Claimed, ...]:
+        """Those that only some formulas take from the evidence."""
+        needed = {
+            Claimed.AGREED_PRICE: self.net in (NetFormula.DIFFERENCE, NetFormula.DOWNGRADE),
+            Claimed.AVAILABILITY: bool(self.availability),
+            Claimed.SHARE: self.share_stated,
+            Claimed.DAYS_DOWN: self.share_each_day or self.net is NetFormula.DAYS_DOWN,
+        }
+        return tuple(field for field, is_needed in needed.items() if is_needed)
 
 
 class DefaultSchedule(Section):
@@ -140,10 +192,19 @@ class Approver(Section):
     start: date = Field(date.min, alias="from")
     end: date = Field(date.max, alias="until")
     known_as: tuple[str, ...] = _unless_set(())  # initials, a login or a first name
+    limit: Limit | None = _unless_set(None)  # their own, in place of their tier's ceilings
+
+    @model_validator(mode="before")
+    @classmethod
+    def _needs_no_tier(cls, given: object) -> object:
+        return {"tier": "tier-1"} | given if isinstance(given, dict) and "limit" in given else given
 
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(map(plain_name, (self.name, *self.known_as)))
+
+    def limit_in(self, currency: str | None) -> Decimal | None:
+        return NO_LIMIT if self.limit == "any" else (self.limit or {}).get(currency or "")
 
 
 class Terms(Section):
@@ -165,6 +226,7 @@ class Terms(Section):
     ceilings_on: Literal["line", "memo"] = _unless_set("line")
     round_each_unit: StrictBool = _unless_set(False)
     our_names: tuple[str, ...] = _unless_set(())  # of the company and its products
+    effective_date: Literal["last-day", "first-unused-day"] | None = _unless_set(None)
 
     @field_validator("out_of_scope")
     @classmethod
@@ -295,18 +357,49 @@ class Terms(Section):
         """Whether the memo awaits approval, and the policy only asks who must give it."""
         return self.unapproved == "route" and memo.approval.by == ""
 
-    def roster_tier(self, memo: Memo) -> str | None:
-        """The highest tier that the roster gives the memo's approver on the day of approval."""
+    def on_the_roster(self, memo: Memo) -> list[Approver]:
+        """The entries for the memo's approver that are in force on the day of approval."""
         day = memo.approval.on or memo.memo_date
         if not self.approvers or not memo.approval.by or day is None:
-            return None
+            return []
         name = plain_name(memo.approval.by)
-        held = (
-            approver.tier
-            for approver in self.approvers
-            if name in approver.names and approver.start <= day <= approver.end
-        )
-        return max(held, key=rank, default=None)
+        return [one for one in self.approvers if name in one.names and one.start <= day <= one.end]
+
+    def roster_tier(self, memo: Memo) -> str | None:
+        return max((listed.tier for listed in self.on_the_roster(memo)), key=rank, default=None)
+
+    def has_own_limit(self, memo: Memo) -> bool:
+        return any(listed.limit is not None for listed in self.on_the_roster(memo))
+
+    def ceiling(self, memo: Memo) -> Decimal | None:
+        """The most that the memo's approver may approve, if known. Of two limits, the lower."""
+        if self.has_own_limit(memo):
+            limits = (listed.limit_in(memo.currency) for listed in self.on_the_roster(memo))
+            return min((most for most in limits if most is not None), default=None)
+        return self.ceilings.get(memo.currency or "", {}).get(self.approver_tier(memo) or "")
+
+    def tier_needed(self, memo: Memo, line: CreditLine, reason: ReasonTerms | None) -> str | None:
+        """With a limit of their own, an approver needs a tier only for the reason's sake."""
+        if self.has_own_limit(memo):
+            return self.least_tier(reason) or "tier-1"
+        return self.tier_for(self.gross_to_approve(memo, line), memo.currency, reason)
+
+    def who_may_approve(self, memo: Memo) -> list[str]:
+        """The names on the roster of those who may, by the reasons as they are coded."""
+
+        def may(listed: Approver, line: CreditLine) -> bool:
+            reason, gross = self.reasons.get(line.reason or ""), self.gross_to_approve(memo, line)
+            if listed.limit is None:
+                needed = self.tier_for(gross, memo.currency, reason) or self.top_tier
+                return rank(listed.tier) >= rank(needed)
+            most = listed.limit_in(memo.currency)
+            is_senior = rank(listed.tier) >= rank(self.least_tier(reason) or "tier-1")
+            return is_senior and most is not None and gross <= most
+
+        day = memo.memo_date or date.max
+        in_office = (listed for listed in self.approvers if listed.start <= day <= listed.end)
+        able = (one.name for one in in_office if all(may(one, line) for line in memo.lines))
+        return list(dict.fromkeys(able))
 
     def names_of(self, person: str) -> set[str]:
         """The name as it is compared, with the others that the roster gives the same person."""

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter
 
 from creditqc.domain import money
 
@@ -66,6 +66,14 @@ def _time_limit(value: object) -> object:
     return value
 
 
+def _limit(value: object) -> object:
+    if isinstance(value, dict):
+        return TypeAdapter(Amounts).validate_python(value)
+    if value != "any":
+        raise ValueError('it must be amounts by currency, such as { EUR = "500.00" }, or "any"')
+    return value
+
+
 def _statuses(value: object) -> object:
     if value in ("any", ["any"]):
         return "any"
@@ -96,6 +104,7 @@ Percent = Annotated[Number, AfterValidator(_percent)]
 Currency = Annotated[str, AfterValidator(_currency)]
 MinorUnits = Annotated[int, BeforeValidator(_minor_units)]
 Amounts = Annotated[dict[Currency, Number], AfterValidator(_amounts)]
+Limit = Annotated[Literal["any"] | Amounts, BeforeValidator(_limit)]
 Lower = Annotated[str, AfterValidator(str.lower)]
 Creditable = Annotated[Literal["any"] | tuple[str, ...], BeforeValidator(_statuses)]
 Window = Annotated[Literal["service", "any"] | int, BeforeValidator(_window)]

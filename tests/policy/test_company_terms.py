@@ -1,4 +1,4 @@
-"""The keys that are off by default: time limits, goods, memo totals, and shares by availability."""
+"""The keys that are off by default: time limits, goods, limits on approval, and formulas."""
 
 from dataclasses import replace
 from datetime import date
@@ -6,10 +6,11 @@ from decimal import Decimal as D
 
 import pytest
 
-from creditqc.domain.claims import Claim, Field
+from creditqc.domain.claims import Claim, Field, overrule, person_reading
 from creditqc.domain.memo import Approval, Period, Schedule
 from creditqc.errors import SetupError
 from creditqc.policy.load import dump_terms, load_policy, load_terms, parse_policy
+from creditqc.readers.model.rulebook import rulebook
 from tests.memos import across, invoice, judged, kinds, line, memo, reading
 
 UNDATED = line(period_end=None)
@@ -19,6 +20,19 @@ availability = [
     { below = "99.0", share_pct = "25" },
 ]"""
 ROSTER = '[[approvers]]\nname = "Niamh Furlong"\nknown_as = ["NF", "Niamh"]\ntier = "tier-1"'
+DOWNGRADE = """[reasons.downgrade]
+evidence = ["cancellation"]
+net = "downgrade"
+downgrades = [{ from = "50.00", to = "30.00" }]"""
+DAYS_DOWN = '[reasons.service-credit]\nnet = "days-down"\nmin_days = 3'
+LIMITS = """ceilings_on = "memo"
+approvers = [
+    { name = "Ann", limit = { USD = "110", EUR = "5" } },
+    { name = "Bob", limit = { USD = "109.99" }, tier = "tier-3" },
+    { name = "Cy", limit = { EUR = "900" } },
+    { name = "Di", limit = "any" },
+]"""
+FIRST_UNUSED = 'effective_date = "first-unused-day"'
 YEAR = Period(date(2026, 1, 15), date(2027, 1, 14))
 
 
@@ -119,6 +133,12 @@ def test_ceilings_can_apply_to_the_memos_total():
         ("North 99.28%, South 99.40%", "10.00", "clear"),
         ("Uptime was 99.79% against 99.5%.", "10.00", "hold"),
         ("North 98.60%, South 99.97%", "25.00", "review"),
+        ("Uptime: 98.60%.\nEarlier months: April 99.99%, May 100%.", "25.00", "clear"),
+        ("Uptime for May came to 99.2%. June was a clean 100%.", "10.00", "hold"),
+        ("May's availability was 99.2%.", "10.00", "review"),
+        ("Rang on 3 July: uptime was 99.2%.", "10.00", "clear"),
+        ("Month | April | May | June\nUptime | 99.9% | 99.2% | 99.8%", "10.00", "review"),
+        ("Site,Month,Minutes,Uptime\nNorth,Jun 2026,95,99.79%", "10.00", "hold"),
         ("We missed our 99.5% uptime commitment, and 10% is due.", "10.00", "review"),
         ("The outage hit 80% of users.", "50.00", "review"),
     ],
@@ -186,6 +206,8 @@ def test_the_keys_are_stored_only_where_they_are_set():
         f'goods_days = 0\nwithin_days = 9\nceilings_on = "memo"\n{BANDS}\n{ROSTER}'
     )
     assert load_terms(dump_terms(policy.editions)) == policy.editions
+    policy = parse_policy(f"{FIRST_UNUSED}\n{LIMITS}\n{DOWNGRADE}\n{DAYS_DOWN}")
+    assert load_terms(dump_terms(policy.editions)) == policy.editions
 
 
 @pytest.mark.parametrize(
@@ -194,6 +216,10 @@ def test_the_keys_are_stored_only_where_they_are_set():
         ('within_days = "90"', "within_days: it must be a number of days"),
         ("[reasons.goodwill]\nshare_each_day = true", 'need net = "units"'),
         ('[reasons.return]\nprorate = "whole-months"', 'needs net = "prorated"'),
+        ("[reasons.return]\nmin_days = 3", 'needs net = "days-down"'),
+        (DOWNGRADE.replace('"30.00"', '"60.00"'), "a lower price"),
+        ('[[approvers]]\nname = "A"\nlimit = "500"', "amounts by currency"),
+        ('[[approvers]]\nname = "A"\nlimit = { EURO = "500" }', "not a currency code"),
         (f'{BANDS}\nshare_pct = "5"', "not both"),
         (f"{ROSTER}\n{ROSTER.replace('Niamh Furlong', 'Noel Fay')}", "'NF' is both"),
         (BANDS.replace("= 95", "= 99"), "two bands below the same figure"),
@@ -209,3 +235,199 @@ def test_goodwill_can_have_no_cap():
     gesture = memo(line("400.00", "0.00", 1, "goodwill"), tier="tier-3", schedule=Schedule())
     assert kinds(judged(gesture)) == [("missing-fact", None)]
     assert judged(gesture, policy='[reasons.goodwill]\nschedule = "none"').status == "clear"
+
+
+def closing(text, words, day, reason="cancellation"):
+    start = text.index(words)
+    claim = Claim(Field.PERIOD_END, day, "EV-1", start, start + len(words), words)
+    return replace(reading(reason, day), date_quote=words, claims=(claim,))
+
+
+def by_a_person(reason, field, value):
+    claims = Claim(Field.REASON, reason), Claim(field, value)
+    return overrule(reading(reason), person_reading(claims, "Rae"))
+
+
+@pytest.mark.parametrize(
+    ("counted", "billed", "more", "status"),
+    [
+        (2, 10, "", "clear"),
+        (None, 10, "", "review"),
+        (2, 2, "", "review"),
+        (2, 10, "May", "review"),
+    ],
+)
+def test_the_units_that_met_the_commitment_may_be_the_uncredited_ones(
+    counted, billed, more, status
+):
+    text = f"{more}\nTwo sites had 98.60% and the others 99.97%."
+    issued = memo(credit("25.00", 2, "service-credit"), text=text, on=invoice(quantity=billed))
+    read = replace(reading("service-credit"), quantity=counted and D(counted))
+    assert judged(issued, read, policy=BANDS).status == status
+
+
+@pytest.mark.parametrize(
+    ("text", "net", "status"),
+    [
+        ("I confirm a credit of ten per cent of the June charge.", "10.00", "clear"),
+        ("You get a tenth of the month's fee back, plus 20% VAT.", "10.00", "clear"),
+        ("Uptime was 99.27%. You asked for 25%, but I can confirm 10%.", "10.00", "clear"),
+        ("Uptime was 99.27%. You asked for 25%, but I can confirm 10%.", "25.00", "hold"),
+        ("The 25% credit applies only below 98%. We confirm 10%.", "25.00", "hold"),
+        ("Customer: a 25% credit is due.\nSupport: we can do 10%.", "25.00", "review"),
+        ("We cannot confirm the 25% credit.", "25.00", "review"),
+        ("Disks now warn at 70%. A 10% credit is due.", "10.00", "clear"),
+        ("The outage hit 25% of tenants.", "25.00", "review"),
+    ],
+)
+def test_a_share_can_be_the_one_that_the_attachments_confirm(text, net, status):
+    policy = "[reasons.service-credit]\nshare_stated = true"
+    assert judged(memo(credit(net, 2, "service-credit"), text=text), policy=policy).status == status
+
+
+@pytest.mark.parametrize(
+    ("text", "net", "status"),
+    [
+        ("Both were out of service for six days. Credit is paid within 14 days.", "20.00", "clear"),
+        ("Both were out of service for six days.", "30.00", "hold"),
+        ("They were down for 2 days.", "6.66", "hold"),
+        ("They were down for 45 days.", "100.00", "clear"),
+        ("The customer says that they were down for 9 days.", "30.00", "review"),
+        ("They were down for about 9 days.", "30.00", "review"),
+        ("One was down for 9 days, and one was down for 3 days.", "30.00", "review"),
+        ("They were down from 3 to 9 June.", "20.00", "review"),
+    ],
+)
+def test_a_daily_fee_goes_by_the_days_that_the_attachments_count(text, net, status):
+    issued = memo(credit(net, 2, "service-credit"), text=text)
+    assert judged(issued, policy=DAYS_DOWN).status == status
+
+
+@pytest.mark.parametrize(
+    ("days", "net", "status"),
+    [("Two", "50.00", "clear"), ("Two", "75.00", "hold"), ("Five", "125.00", "hold")],
+)
+def test_a_share_for_each_day_goes_by_their_count_up_to_the_whole_fee(days, net, status):
+    issued = memo(credit(net, 2, "service-credit"), text=f"{days} days of outage are confirmed.")
+    assert judged(issued, policy="[reasons.service-credit]\nshare_each_day = true").status == status
+
+
+@pytest.mark.parametrize(
+    ("policy", "field", "right", "wrong"),
+    [
+        (BANDS, Field.AVAILABILITY, "94", "99.2"),
+        (DAYS_DOWN, Field.DAYS_DOWN, "15", "6"),
+        ("[reasons.service-credit]\nshare_stated = true", Field.SHARE, "50", "10"),
+        ("[reasons.service-credit]\nshare_each_day = true", Field.DAYS_DOWN, "2", "1"),
+    ],
+)
+def test_a_persons_figure_takes_the_place_of_the_one_in_the_text(policy, field, right, wrong):
+    text = "Down for 4 days, which left 99.1%. A 10% credit is due."
+    issued = memo(credit("50.00", 2, "service-credit"), text=text)
+    [line] = judged(issued, policy=policy).lines
+    [found] = [claim for claim in line.claims if claim.field is field]
+    assert line.held
+    assert found.quote == text[found.start : found.end] in ("4 days", "99.1%", "10%")
+    for value, status in ((right, "clear"), (wrong, "hold"), (None, "review")):
+        read = by_a_person("service-credit", field, value)
+        assert judged(issued, read, policy=policy).status == status
+
+
+@pytest.mark.parametrize(
+    ("words", "policy", "with_the_16th", "without"),
+    [
+        ("It is cancelled effective", FIRST_UNUSED, "clear", "hold"),
+        ("It is cancelled effective", 'effective_date = "last-day"', "hold", "clear"),
+        ("It is cancelled effective", "", "review", "clear"),
+        ("It is cancelled with effect from", "", "clear", "hold"),
+        ("The last day of service is", FIRST_UNUSED, "hold", "clear"),
+        ("It is cancelled from the close of business on", FIRST_UNUSED, "hold", "clear"),
+        ("It was cancelled on", FIRST_UNUSED, "review", "clear"),
+        ("It was cancelled on", "", "hold", "clear"),
+    ],
+)
+def test_a_date_may_be_the_first_unused_day(words, policy, with_the_16th, without):
+    text = f"{words} 16 June."
+    for net, status in (("50.00", with_the_16th), ("46.66", without)):
+        issued = memo(credit(net, 2, "cancellation", period_end=None), text=text)
+        read = closing(text, "16 June", "2026-06-16")
+        assert judged(issued, read, policy=policy).status == status
+
+
+def test_the_exports_date_may_be_the_first_unused_day_and_a_persons_never_is():
+    issued = memo(credit("100.00", 2, "cancellation", period_end=date(2026, 6, 1)))
+    assert judged(issued).status == "hold"
+    assert judged(issued, policy=FIRST_UNUSED).status == "clear"
+    read = by_a_person("cancellation", Field.PERIOD_END, "2026-06-01")
+    assert judged(issued, read, policy=FIRST_UNUSED).status == "hold"
+
+
+def test_the_day_that_a_person_lets_stand_is_the_last_day_of_service():
+    text = "It is cancelled from 16 June."
+    issued = memo(credit("50.00", 2, "cancellation", period_end=None), text=text)
+    [line] = judged(issued, closing(text, "16 June", "2026-06-16")).lines
+    assert line.as_judged.period_end == date(2026, 6, 15)
+
+
+@pytest.mark.parametrize(
+    ("billed", "agreed", "net", "status"),
+    [
+        (invoice(), None, "20.00", "clear"),
+        (invoice(), None, "50.00", "hold"),
+        (invoice(), "40.00", "20.00", "hold"),
+        (invoice(price="60.00"), None, "30.00", "review"),
+        (invoice(price="60.00"), "30.00", "30.00", "clear"),
+        (invoice(discount=D("50.00"), has_all_lines=True), None, "18.00", "clear"),
+    ],
+)
+def test_a_downgrade_is_the_fall_in_price_for_the_days_left(billed, agreed, net, status):
+    issued = memo(credit(net, 2, "downgrade", period_end=date(2026, 6, 15)), on=billed)
+    read = replace(reading("cancellation"), agreed_price=agreed and D(agreed))
+    assert judged(issued, read, policy=DOWNGRADE).status == status
+
+
+@pytest.mark.parametrize(("closed", "net"), [("2026-07-16", "50.00"), ("2026-06-30", "100.00")])
+def test_a_day_can_be_a_thirtieth_of_any_month(closed, net):
+    july = serving(Period(date(2026, 7, 1), date(2026, 7, 31)))
+    issued = memo(credit(net, 2, "cancellation", period_end=date.fromisoformat(closed)), on=july)
+    policy = '[reasons.cancellation]\nprorate = "30-day-month"'
+    assert judged(issued, policy=policy).status == "clear"
+
+
+@pytest.mark.parametrize(
+    ("name", "status"), [("Ann", "clear"), ("Bob", "hold"), ("Cy", "review"), ("Di", "clear")]
+)
+def test_an_approver_can_have_a_limit_of_their_own(name, status):
+    issued = memo(approval=Approval(by=name))
+    assert judged(issued, policy=LIMITS).status == status
+    assert parse_policy(LIMITS).on(None).who_may_approve(issued) == ["Ann", "Di"]
+
+
+def test_a_limit_of_ones_own_covers_neither_a_split_nor_a_reason_that_needs_a_tier():
+    parts = [
+        memo(credit(f"{n * 50}.00", n), id=f"CM-{n}", approval=Approval(by="Ann")) for n in (1, 2)
+    ]
+    assert "split" in [finding.kind for _, finding in across(parts, LIMITS)]
+    gesture = memo(line("40.00", "0.00", 1, "goodwill"), approval=Approval(by="Di"))
+    assert judged(gesture, policy=LIMITS).lines[0].because.startswith("Goodwill needs tier-3")
+
+
+@pytest.mark.parametrize(("words", "status"), [("until", "review"), ("from", "hold")])
+def test_the_end_of_a_contract_does_not_hold_a_price_correction(words, status):
+    text = f"The price is 40.00 {words} 31 December."
+    issued = memo(credit("20.00", 2, "price-correction", agreed_price=D(40)), text=text)
+    read = closing(text, "31 December", "2026-12-31", "price-correction")
+    assert judged(issued, read).status == status
+
+
+@pytest.mark.parametrize(("first", "status"), [("25.00", "review"), ("30.00", "hold")])
+def test_one_lines_reason_is_no_measure_of_another_that_has_none(first, status):
+    issued = memo(credit(first, 2, None), credit("40.00", 1, None))
+    assert judged(issued, *[reading("service-credit")] * 2).status == status
+
+
+def test_the_full_prompt_tells_of_the_companys_own_terms():
+    policy = parse_policy(f"within_days = 60\n{FIRST_UNUSED}\n{LIMITS}\n{DOWNGRADE}\n{BANDS}")
+    told = rulebook(policy)
+    for words in ("60 days", "first unused day", "memo's total", "$109.99", "falls to 30", "99.5"):
+        assert words in told

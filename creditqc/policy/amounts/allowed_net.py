@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from creditqc.domain.claims import Field, claims_on
 from creditqc.domain.money import Exact
 from creditqc.policy.amounts.allowance import Allowed, Lacking
 from creditqc.policy.amounts.billed import tax_rate
 from creditqc.policy.amounts.choosing import choose, if_it_runs_out, ties, what_is_left
 from creditqc.policy.amounts.exact import ZERO, product, ratio, with_tax
-from creditqc.policy.amounts.formulas import FORMULAS, FULL, cap_of, share_of
+from creditqc.policy.amounts.formulas import FORMULAS, FULL, cap_of, days_down, share_of
 from creditqc.policy.amounts.taken import pieces_billed, pieces_credited
 from creditqc.policy.case import Case
 from creditqc.policy.terms import NetFormula, ReasonTerms, TaxFormula
@@ -32,6 +33,13 @@ def allowed_net(case: Case, reason: ReasonTerms) -> tuple[Allowed, Sequence[Spli
         return issued if reverses else nets, ()
     if share != FULL:
         nets = [product(net, share.scaleb(-2)) for net in nets]
+    days = _days_of_a_daily_share(case, nets[0]) if reason.share_each_day else 1
+    if isinstance(days, Lacking):
+        if _is_for_several_days(case, nets[0], share, cap):
+            return days, ()
+    elif days != 1 and share:
+        for_a_day, times = _rounded_for_each_unit(case, nets), min(days, ratio(FULL, share))
+        nets = [product(net, times) for net in (*nets, *map(case.round, nets), *for_a_day)]
     usual = case.round(nets[0])
     with_tax_inside = reason.net is NetFormula.STATED or (
         case.billed and case.billed.source.tax_included
@@ -39,16 +47,23 @@ def allowed_net(case: Case, reason: ReasonTerms) -> tuple[Allowed, Sequence[Spli
     splits = list(_splits(case, reason, nets, share)) if with_tax_inside else []
     if issued == usual and cap is None:
         return usual, splits
-    if reason.share_each_day and _is_for_several_days(case, nets[0], share, cap):
-        return Lacking("the number of days that are credited"), ()
     others = _other_nets(case, reason, nets, splits, in_full)
     if cap is not None:
         usual, others = min(usual, cap), (net for net in others if net <= cap)
     return choose(issued, usual, others, case), splits
 
 
+def _days_of_a_daily_share(case: Case, one_day: Exact) -> Allowed:
+    """One day's share needs no count, though a person's count stands."""
+    is_a_persons = any(not claim.attachment for claim in claims_on(Field.DAYS_DOWN, case.figures))
+    nets = [case.round(one_day), *_rounded_for_each_unit(case, [one_day])]
+    if not is_a_persons and any(ties(case.line.net, net, case) for net in nets):
+        return Decimal(1)
+    return days_down(case)
+
+
 def _is_for_several_days(case: Case, one_day: Exact, share: Decimal, cap: Decimal | None) -> bool:
-    """Nothing counts the days, so a whole number of days' shares is neither right nor wrong."""
+    """Where nothing counts the days, a whole number of days' shares is neither right nor wrong."""
     issued, usual = case.line.net, case.round(one_day)
     if not usual or (cap is not None and issued > cap):
         return False

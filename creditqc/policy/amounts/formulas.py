@@ -4,21 +4,24 @@ from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
 
+from creditqc.domain.claims import Field
 from creditqc.domain.memo import CreditLine, Period
 from creditqc.domain.money import Exact
 from creditqc.domain.month import Month
 from creditqc.policy.amounts.allowance import Allowed, Lacking
-from creditqc.policy.amounts.availability import share_earned
 from creditqc.policy.amounts.billed import BilledLine, net_of
 from creditqc.policy.amounts.exact import ZERO, difference, product, ratio
 from creditqc.policy.amounts.taken import in_units, pieces_billed, pieces_credited
 from creditqc.policy.case import Case
+from creditqc.policy.combine import figures
+from creditqc.policy.stated.availability import share_at
 from creditqc.policy.terms import NetFormula, ReasonTerms, ScheduleFigure
 
 Nets = list[Exact] | Lacking  # the usual one first
 
 FULL = Decimal(100)
 NO_LINE = Lacking("the one invoice line that is credited")
+NO_PERIOD = Lacking("the invoice's service period")
 
 
 def at_the_price_billed(case: Case) -> Nets:
@@ -61,18 +64,58 @@ def _down_to_the_price_agreed(case: Case) -> Nets:
 
 
 def _for_the_days_left(case: Case) -> Nets:
-    nets, period = at_the_price_billed(case), case.period
+    return _prorated(at_the_price_billed(case), case)
+
+
+def _down_to_the_new_plan(case: Case) -> Nets:
+    """A list price loses the same discount as the price billed did."""
+    nets, agreed = at_the_price_billed(case), agreed_price(case)
+    if isinstance(nets, Lacking) or case.billed is None or case.reason_terms is None:
+        return nets
+    steps = [
+        step
+        for step in case.reason_terms.downgrades
+        if step.old == case.billed.source.unit_price and agreed in (None, step.new)
+    ]
+    if len(steps) != 1:
+        return _prorated(_down_to_the_price_agreed(case), case)
+    saved = ratio(steps[0].old - steps[0].new, steps[0].old)
+    return _prorated([product(net, saved) for net in nets], case)
+
+
+def _prorated(nets: Nets, case: Case) -> Nets:
+    period = case.period
     if isinstance(nets, Lacking):
         return nets
     if period is None:
-        return Lacking("the invoice's service period")
+        return NO_PERIOD
     if case.period_end is None:
         return Lacking("the period end")
     by_months = case.reason_terms is not None and case.reason_terms.prorate == "whole-months"
     whole, left = _months(period, case.period_end) if by_months else (0, 0)
     if whole < 2:
-        whole, left = (period.end - period.start).days + 1, (period.end - case.period_end).days
+        return _for_days(nets, (period.end - case.period_end).days, period, case)
     return [product(net, ratio(min(max(left, 0), whole), whole)) for net in nets]
+
+
+def _for_the_days_down(case: Case) -> Nets:
+    nets, days = at_the_price_billed(case), days_down(case)
+    if isinstance(nets, Lacking):
+        return nets
+    if isinstance(days, Lacking):
+        return days
+    if case.period is None:
+        return NO_PERIOD
+    too_few = case.reason_terms is not None and days < case.reason_terms.min_days
+    return _for_days(nets, 0 if too_few else days, case.period, case)
+
+
+def _for_days(nets: list[Exact], days: Decimal | int, period: Period, case: Case) -> list[Exact]:
+    """So many days' worth, and never more than the whole period's."""
+    whole = (period.end - period.start).days + 1
+    if days < whole and case.reason_terms and case.reason_terms.prorate == "30-day-month":
+        whole = 30 * _months(period, period.end)[0] or whole
+    return [product(net, ratio(min(max(days, 0), whole), whole)) for net in nets]
 
 
 def _months(period: Period, closed: date) -> tuple[int, int]:
@@ -123,6 +166,8 @@ FORMULAS: dict[NetFormula, Callable[[Case], Nets]] = {
     NetFormula.UNITS: at_the_price_billed,
     NetFormula.DIFFERENCE: _down_to_the_price_agreed,
     NetFormula.PRORATED: _for_the_days_left,
+    NetFormula.DOWNGRADE: _down_to_the_new_plan,
+    NetFormula.DAYS_DOWN: _for_the_days_down,
     NetFormula.STATED: _as_the_evidence_states,
     NetFormula.ISSUED: _as_issued,
 }
@@ -137,15 +182,30 @@ def agreed_price(case: Case) -> Decimal | None:
 def share_of(reason: ReasonTerms, case: Case) -> Allowed:
     """In percent. The memo's own contract beats the reason's share, which beats [schedule]."""
     if reason.availability:
-        return share_earned(case.attachments, reason.availability)
-    own, usual = case.memo.schedule, case.terms.schedule
-    if reason.schedule is ScheduleFigure.SERVICE_CREDIT:
+        measured = figures(Field.AVAILABILITY, case.figures)
+        earned = {share_at(figure, reason.availability) for figure in measured}
+        return _the_one(earned, "availability figure")
+    if reason.share_stated:
+        return _the_one(set(figures(Field.SHARE, case.figures)), "agreed percentage")
+    own, usual, figure = case.memo.schedule, case.terms.schedule, reason.figure_of_the_schedule
+    if figure is ScheduleFigure.SERVICE_CREDIT:
         shares = own.service_credit_pct, reason.share_pct, usual.service_credit_pct
         return _first(*shares, lacking="the service-credit rate")
-    if reason.schedule is ScheduleFigure.RESTOCKING:
+    if figure is ScheduleFigure.RESTOCKING:
         contract, policy = _share_left(own.restocking_pct), _share_left(usual.restocking_pct)
         return _first(contract, reason.share_pct, policy, lacking="the restocking deduction")
     return FULL if reason.share_pct is None else reason.share_pct
+
+
+def days_down(case: Case) -> Allowed:
+    return _the_one(set(figures(Field.DAYS_DOWN, case.figures)), "outage's number of days")
+
+
+def _the_one(found: set[Decimal], what: str) -> Allowed:
+    """Several figures settle it only if they all come to the same."""
+    if len(found) == 1:
+        return found.pop()
+    return Lacking(f"{'one' if found else 'an'} {what} in the attachments")
 
 
 def _share_left(deduction_pct: Decimal | None) -> Decimal | None:

@@ -27,11 +27,11 @@ def splits(credits: list[Credit]) -> Iterator[CreditFinding]:
 
 
 def _ceiling(credit: Credit) -> Decimal | None:
-    """That of the approver's tier, if it has one and this credit is within it."""
+    """That of the approver, if they have one and this credit is within it."""
     terms, memo = credit.terms, credit.memo
     if TIER.id in terms.out_of_scope or terms.routes(memo):
         return None
-    most = terms.ceilings.get(memo.currency or "", {}).get(terms.approver_tier(memo) or "")
+    most = terms.ceiling(memo)
     return most if most is not None and terms.gross_to_approve(memo, credit.line) <= most else None
 
 

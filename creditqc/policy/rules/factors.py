@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from creditqc.domain.claims import Field
 from creditqc.domain.memo import NO_ROW, InvoiceLine, Row
 from creditqc.domain.money import plain, show
-from creditqc.policy.amounts.availability import availabilities
 from creditqc.policy.amounts.formulas import agreed_price
 from creditqc.policy.case import Case
 from creditqc.policy.terms import NetFormula, ReasonTerms, ScheduleFigure
@@ -15,6 +15,10 @@ FORMULAS_IN_WORDS = {
     NetFormula.UNITS: "price x quantity",
     NetFormula.DIFFERENCE: "quantity x (price billed - price agreed)",
     NetFormula.PRORATED: "price x quantity x days after the closing day / days in the period",
+    NetFormula.DOWNGRADE: (
+        "quantity x (price billed - new price) x days after the closing day / days in the period"
+    ),
+    NetFormula.DAYS_DOWN: "price x quantity x days down / days in the period",
     NetFormula.STATED: "as the evidence states",
     NetFormula.ISSUED: "as issued",
     NetFormula.NONE: "none",
@@ -25,6 +29,16 @@ _TERMS_IN_WORDS = {
     "Restocking deduction": ", less the restocking deduction",
     "Cap": ", up to the cap",
     "Goodwill cap": ", up to the goodwill cap",
+}
+_PRORATING_IN_WORDS = {
+    "days": "",
+    "whole-months": ", by whole months if the period has several",
+    "30-day-month": ", with 30 days to a month",
+}
+_FIGURES_IN_WORDS = {
+    Field.AVAILABILITY: "Availability",
+    Field.SHARE: "Share granted",
+    Field.DAYS_DOWN: "Days down",
 }
 
 
@@ -61,6 +75,8 @@ def closing_day(case: Case) -> Iterator[Fact]:
     yield "Period end entered", case.line.period_end, case.line.row
     if reading := case.usable_reading:
         yield "Closing day read", reading.period_end, read_from(case, reading.date_quote)
+    if case.period_end != ((reading and reading.period_end) or case.line.period_end):
+        yield "Last day of service", case.period_end, "the day before the first unused day"
 
 
 def service_period(case: Case) -> Iterator[Fact]:
@@ -84,26 +100,35 @@ def net_factors(case: Case) -> Iterator[Fact]:
     formula = FORMULAS_IN_WORDS[reason.net] + "".join(_TERMS_IN_WORDS[name] for name, *_ in limits)
     if reason.availability:
         formula = "price x quantity x the share for the availability"
-    elif reason.prorate == "whole-months":
-        formula += ", by whole months if the period has several"
+    elif reason.share_stated:
+        formula = "price x quantity x the share granted"
+    formula += _PRORATING_IN_WORDS[reason.prorate] + ", for each day down" * reason.share_each_day
     yield f"Net for {case.reason}", formula, POLICY
     if reason.net.by_quantity:
         yield "Quantity credited", counted(line.quantity, line.unit), line.row
         yield from billed(case)
-    if reason.net is NetFormula.DIFFERENCE:
+    if Field.AGREED_PRICE in reason.figures_needed:
         agreed = agreed_price(case)
         source = line.row if agreed == line.agreed_price else read_from(case)
         yield "Price agreed", money(agreed, case), source
-    elif reason.net is NetFormula.PRORATED:
+    for step in reason.downgrades:
+        yield f"New price for {money(step.old, case)}", money(step.new, case), POLICY
+    if reason.net.is_prorated:
         yield from service_period(case)
         yield from closing_day(case)
+    elif reason.net is NetFormula.DAYS_DOWN:
+        yield from service_period(case)
+        yield "Fewest days that earn a credit", reason.min_days or None, POLICY
     elif reason.net is NetFormula.STATED and (reading := case.usable_reading):
         yield "Amount in the evidence", money(reading.amount, case), read_from(case)
     yield from limits
     for band in reason.availability:
         yield f"Share below {percent(band.below)}", percent(band.share_pct), POLICY
-    for attachment, figure in availabilities(case.attachments, reason.availability):
-        yield "Availability", percent(figure), f"attachment {attachment.id}"
+    for claim in case.figures:
+        shown = counted if claim.field is Field.DAYS_DOWN else percent
+        found_in = f"attachment {claim.attachment}" if claim.attachment else read_from(case)
+        figure = Decimal(claim.value) if claim.value else None
+        yield _FIGURES_IN_WORDS[claim.field], shown(figure), found_in
     if case.taken.credits:
         memos = f"memo {', '.join(case.taken.memos)}"
         yield "Net already credited on the line", money(case.taken.net, case), memos
@@ -138,14 +163,14 @@ def _invoice_line(case: Case, source: InvoiceLine) -> Iterator[Fact]:
 
 def _share_and_cap(case: Case, reason: ReasonTerms) -> Iterator[Fact]:
     """Whichever applies, of the memo's own figure, the reason's and [schedule]'s."""
-    own, usual, figure = case.memo.schedule, case.terms.schedule, reason.schedule
+    own, usual, figure = case.memo.schedule, case.terms.schedule, reason.figure_of_the_schedule
     row, currency = own.rows.get(figure or "", "the memo's schedule"), case.memo.currency or ""
     shares: list[Fact] = [("Share allowed", percent(reason.share_pct), POLICY)]
     caps: list[Fact] = [("Cap", money(reason.cap.get(currency), case), POLICY)]
     if figure is ScheduleFigure.GOODWILL_CAP:
         ours, policy = money(own.goodwill_cap, case), money(usual.goodwill_cap.get(currency), case)
         caps = [("Goodwill cap", ours, row), *caps, ("Goodwill cap", policy, POLICY)]
-    elif figure is not None and not reason.availability:
+    elif figure is not None:
         restocking = figure is ScheduleFigure.RESTOCKING
         name = "Restocking deduction" if restocking else "Service-credit rate"
         ours, policy = percent(getattr(own, figure)), percent(getattr(usual, figure))

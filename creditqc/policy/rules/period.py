@@ -9,6 +9,7 @@ from creditqc.policy.case import Case
 from creditqc.policy.checks import State
 from creditqc.policy.rules.factors import closing_day, service_period
 from creditqc.policy.rules.rule import HOLDS, REPORTED, Outcome, Proof, Rule
+from creditqc.policy.stated.closing_day import ends_an_agreement
 from creditqc.policy.terms import NetFormula
 from creditqc.policy.working import POLICY, Fact
 
@@ -32,8 +33,10 @@ def _test(case: Case) -> Outcome:
     if case.period_end is None:
         if not _needs_no_closing_day(case, period, from_invoice=isinstance(window, int)):
             return LACKS_CLOSING_DAY
-    elif case.period_end not in period:
-        read = case.reading is not None and case.reading.period_end == case.period_end
+    elif case.period_end not in period and not _is_the_eve(case, period):
+        if _may_end_a_price_agreement(case, period):
+            return State.UNKNOWN, "the day from which the price was agreed"
+        read = case.usable_reading is not None and case.usable_reading.period_end is not None
         return State.DISPUTED, (
             f"{'The attachment' if read else 'The line'} closes the period on {case.period_end}, "
             f"outside {bounds}, {period}."
@@ -53,6 +56,22 @@ def _needs_no_closing_day(case: Case, period: Period, *, from_invoice: bool) -> 
         return False
     in_time = from_invoice and dated is not None and dated in period
     return in_time or (reason is not None and reason.closing_day == "optional")
+
+
+def _is_the_eve(case: Case, period: Period) -> bool:
+    """Service that ends as a period begins leaves the whole of it unused."""
+    is_prorated = case.reason_terms is not None and case.reason_terms.net.is_prorated
+    return (
+        is_prorated and case.period_end is not None and (period.start - case.period_end).days == 1
+    )
+
+
+def _may_end_a_price_agreement(case: Case, period: Period) -> bool:
+    """A contract that runs beyond the period may well have been in force during it."""
+    reading, reason = case.usable_reading, case.reason_terms
+    if not (reading and reading.period_end and reason and reason.net is NetFormula.DIFFERENCE):
+        return False
+    return reading.period_end > period.end and ends_an_agreement(reading, case.attachments)
 
 
 def days_allowed(issued: date, days: int) -> Period:

@@ -7,7 +7,7 @@ from creditqc.policy.case import Case
 from creditqc.policy.checks import State
 from creditqc.policy.rules.factors import money
 from creditqc.policy.rules.rule import HOLDS, Outcome, Proof, Rule
-from creditqc.policy.terms import rank
+from creditqc.policy.terms import NO_LIMIT, rank
 from creditqc.policy.working import POLICY, Fact
 
 
@@ -19,7 +19,10 @@ def _test(case: Case) -> Outcome:
     tier, needed = case.terms.approver_tier(case.memo), case.tier_needed
     if tier is None:
         return State.UNKNOWN, "the approver's tier"
-    if tier == case.terms.top_tier:
+    if case.terms.has_own_limit(case.memo):
+        if (within := _test_own_limit(case)) is not HOLDS:
+            return within
+    elif tier == case.terms.top_tier:
         return HOLDS
     if needed is None:
         return State.UNKNOWN, f"tier ceilings in {case.memo.currency or 'a known currency'}"
@@ -37,6 +40,19 @@ def _test(case: Case) -> Outcome:
     return HOLDS
 
 
+def _test_own_limit(case: Case) -> Outcome:
+    memo, terms = case.memo, case.terms
+    most, gross = terms.ceiling(memo), terms.gross_to_approve(memo, case.line)
+    if most is None:
+        return State.UNKNOWN, f"the approver's limit in {memo.currency or 'a known currency'}"
+    if gross > most:
+        return State.DISPUTED, (
+            f"A {terms.ceilings_on} of {show(gross, memo.currency)} is above the "
+            f"{show(most, memo.currency)} that {memo.approval.by} may approve."
+        )
+    return HOLDS
+
+
 def _factors(case: Case) -> Iterator[Fact]:
     approval, terms = case.memo.approval, case.terms
     yield "Approver", "none" if approval.by == "" else approval.by, approval.row
@@ -45,8 +61,11 @@ def _factors(case: Case) -> Iterator[Fact]:
     yield "Gross credited", money(case.line.gross, case), case.line.row
     if terms.ceilings_on == "memo":
         yield "Total of the memo", money(case.memo.gross, case), "the memo's lines"
-    for tier, most in terms.ceilings.get(case.memo.currency or "", {}).items():
-        yield f"Ceiling of {tier}", money(most, case), POLICY
+    if not terms.has_own_limit(case.memo):
+        for tier, most in terms.ceilings.get(case.memo.currency or "", {}).items():
+            yield f"Ceiling of {tier}", money(most, case), POLICY
+    elif (limit := terms.ceiling(case.memo)) != NO_LIMIT:
+        yield "Approver's limit", money(limit, case), POLICY
     yield f"Least tier for {case.reason}", terms.least_tier(case.reason_terms), POLICY
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from creditqc.domain.claims import Claim, Field, Grounds
-from creditqc.policy.terms import NetFormula
 from creditqc.readers.dates import Mention, mentions
 from creditqc.readers.local import thresholds as at
 from creditqc.readers.local.days import days_meant
@@ -107,7 +106,7 @@ def _closing_day(question: Question, best: Dated, entered: Entered) -> Iterator[
 def _is_one_day(dated: Dated, entered: Entered) -> bool:
     """ "In October" stands for its last day, which will do unless the days left are counted."""
     is_a_month = re.search(rf"(?i){MONTH}|q[1-4]", dated.words)
-    return len(dated.days) == 1 and not (is_a_month and entered.formula is NetFormula.PRORATED)
+    return len(dated.days) == 1 and not (is_a_month and entered.is_prorated)
 
 
 def _rival(
@@ -159,7 +158,7 @@ def _unplaced(
     question: Question, dates: Sequence[Dated], entered: Entered, kind: str
 ) -> str | None:
     """Why a text that names no closing day may yet be about another period."""
-    if entered.formula is NetFormula.PRORATED:
+    if entered.is_prorated:
         return "it is not clear on which day the service ends"
     if kind in EVENTS and not any(dated.fits for dated in dates):
         outside = [dated for dated in dates if not dated.is_the_day_of_writing]

@@ -113,14 +113,18 @@ class Entered:
         return self.price - line.net / line.quantity
 
     @property
+    def is_prorated(self) -> bool:
+        return self.formula is not None and self.formula.is_prorated
+
+    @property
     def closes_on_any_day(self) -> bool:
-        return self.window is None and self.formula is not NetFormula.PRORATED
+        return self.window is None and not self.is_prorated
 
     def closes_in(self, period: Period | None) -> bool:
         """Whether it is this period that its closing day must fall in."""
         return self.window is not None and self.window == period
 
     def can_close_on(self, day: date) -> bool:
-        if self.formula is NetFormula.PRORATED and self.line.period_end:
+        if self.is_prorated and self.line.period_end:
             return day == self.line.period_end
         return self.window is None or day in self.window

@@ -1,5 +1,6 @@
 """The policy in words, for the `model-full` reader's prompt."""
 
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
@@ -21,6 +22,11 @@ _NET = {
     NetFormula.UNITS: "unit price x quantity credited",
     NetFormula.DIFFERENCE: "(unit price - the price agreed) x quantity credited",
     NetFormula.PRORATED: "unit price x quantity credited x the share of days after the period end",
+    NetFormula.DOWNGRADE: (
+        "(unit price - the new plan's price) x quantity credited x the share of days after the "
+        "period end"
+    ),
+    NetFormula.DAYS_DOWN: "unit price x quantity credited x days down / days in the period",
     NetFormula.STATED: "the amount that the attachment states",
     NetFormula.ISSUED: "as issued",
     NetFormula.NONE: "nothing",
@@ -35,6 +41,11 @@ _TAX = {
     TaxFormula.NONE: "No tax.",
     TaxFormula.WHOLE_LINE: "Tax is that of the whole invoice line, whatever quantity is credited.",
 }
+_PRORATING = {
+    "whole-months": "A period of several months goes by the whole months left, and not by days.",
+    "30-day-month": "A day is a thirtieth of a month.",
+}
+_EFFECTIVE = {"last-day": "last day of service", "first-unused-day": "first unused day"}
 
 
 def reasons_to_give(policy: Policy) -> list[str]:
@@ -80,11 +91,53 @@ def _terms(start: date, terms: Terms, dated: bool) -> str:
     if fallback:
         lines.append(f"Where the memo's schedule gives none: {', '.join(fallback)}.")
     lines += [_allowance(name, reason, terms) for name, reason in terms.reasons.items()]
+    lines += _company_terms(terms)
     if terms.unapproved == "route":
         lines.append("A memo that has no approver yet does not breach C-8.")
     if terms.out_of_scope:
         lines.append(f"Do not test {', '.join(terms.out_of_scope)}.")
     return "\n- ".join(lines)
+
+
+def _company_terms(terms: Terms) -> Iterator[str]:
+    """Those that the default policy does not use."""
+    if terms.within_days != "any":
+        unless = ", unless it is dated by the end of the service period"
+        yield (
+            f"A memo dated more than {terms.within_days} days after its invoice breaches C-2"
+            f"{unless * terms.within_service_period}."
+        )
+    if terms.goods_days is not None:
+        yield f"With no service period, the period is the {terms.goods_days} days from the invoice."
+    if terms.effective_date:
+        yield f"An effective date is the {_EFFECTIVE[terms.effective_date]}. Give it as written."
+    if terms.round_each_unit:
+        yield "A net may also be rounded for one unit, and then multiplied."
+    if terms.ceilings_on == "memo":
+        yield "Approval limits apply to the memo's total, and not to each line."
+    for listed in terms.approvers:
+        if listed.limit == "any":
+            yield f"{listed.name} may approve any amount, whatever their tier."
+        elif listed.limit:
+            limits = " or ".join(show(most, code) for code, most in listed.limit.items())
+            yield f"{listed.name} may approve up to {limits}, whatever their tier."
+
+
+def _finer_points(reason: ReasonTerms) -> Iterator[str]:
+    for band in sorted(reason.availability, key=lambda band: -band.below):
+        yield f"Below {plain(band.below)} pct availability the share is {plain(band.share_pct)} pct."
+    for step in reason.downgrades:
+        yield f"A list price of {plain(step.old)} falls to {plain(step.new)}, with any discount."
+    if reason.share_each_day:
+        yield "The share is for each day down."
+    if reason.min_days:
+        yield f"Fewer than {reason.min_days} days down allow nothing."
+    if reason.prorate in _PRORATING:
+        yield _PRORATING[reason.prorate]
+    if reason.closing_day == "optional":
+        yield "It needs no period end."
+    if reason.within_days is not None:
+        yield f"Its memo may follow the invoice by {reason.within_days} days."
 
 
 def _allowance(name: str, reason: ReasonTerms, terms: Terms) -> str:
@@ -94,12 +147,16 @@ def _allowance(name: str, reason: ReasonTerms, terms: Terms) -> str:
         for kind in terms.supported_by[name]
     )
     net = [_NET[reason.net]]
-    if reason.schedule:
-        net.append(_SCHEDULE[reason.schedule])
+    if figure := reason.figure_of_the_schedule:
+        net.append(_SCHEDULE[figure])
+    if reason.availability or reason.share_stated:
+        net.append(
+            f"x the share that the attachment {'grants' if reason.share_stated else 'earns'}"
+        )
     if reason.share_pct is not None:
-        net.append(f"{'or else ' * bool(reason.schedule)}x {plain(reason.share_pct)} pct")
+        net.append(f"{'or else ' * bool(figure)}x {plain(reason.share_pct)} pct")
     net += [f"up to {show(cap, code)}" for code, cap in reason.cap.items()]
-    sentences = [f"Net is {', '.join(net)}.", _TAX[reason.tax]]
+    sentences = [f"Net is {', '.join(net)}.", _TAX[reason.tax], *_finer_points(reason)]
     if tier := terms.least_tier(reason):
         sentences.append(f"It needs at least {tier}.")
     if reason.period == "any":
