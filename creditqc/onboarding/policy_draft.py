@@ -33,7 +33,7 @@ _GOODS = """\
 # Goods have no service period. What a credit is for must happen within so many days of the invoice.
 goods_days = 90  # guess"""
 _EFFECTIVE = """\
-# Is the 16th credited when a plan is "cancelled effective 16 October"? If it is not, put "last-day".
+# Is the 16th credited when a plan is "cancelled effective 16 October"? If not, put "last-day".
 # effective_date = "first-unused-day"  # fill in, if you credit unused days"""
 _CEILINGS_ON = (
     'ceilings_on = "memo"  # guess: approval limits are on a memo\'s total, not each "line"'

@@ -73,6 +73,8 @@ def refusal(entry: Entry, policy: Policy) -> str | None:
     def at(row: Row) -> str:
         return f"{row.file or entry.source}:{row.number}"
 
+    if not memo.lines:
+        return f"{entry.source}: memo {memo.id} has no credit lines"
     for line in memo.lines:
         if line.reason and line.reason not in reasons:
             return (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 
 from creditqc.domain.claims import UNEVIDENCED, Claim, Reading, Readings, Unsure
@@ -12,8 +12,8 @@ from creditqc.policy.amounts.billed import Bill, BilledLine
 from creditqc.policy.amounts.exact import Rounder, rounder_for
 from creditqc.policy.amounts.taken import UNTOUCHED, Taken, TakenByLine, settles, taken_by
 from creditqc.policy.stated import figures_stated
-from creditqc.policy.stated.closing_day import Worded, how_worded
-from creditqc.policy.terms import NetFormula, ReasonTerms, Terms
+from creditqc.policy.stated.closing_day import closing_day
+from creditqc.policy.terms import ReasonTerms, Terms
 
 
 class InvoiceAccount:
@@ -160,7 +160,7 @@ def _open(
     invoice = account.bill.invoice if account else memo.invoice_of(line)
     stated = (billed.source,) if billed else memo.billed(line)
     period = stated[0].period if stated else invoice.period if invoice else None
-    closed, may_be_sooner = _closing_day(line, attachments, terms, reason_terms, reading)
+    closed, may_be_sooner = closing_day(line, attachments, terms, reason_terms, reading)
     figures: tuple[Claim, ...] = ()
     if reason_terms and reason_terms.figures_needed:
         some = _is_for_some_units(line, stated, reading)
@@ -189,30 +189,6 @@ def _open(
         figures=figures,
         tier_needed=terms.tier_needed(memo, line, reason_terms),
     )
-
-
-def _closing_day(
-    line: CreditLine,
-    attachments: tuple[Attachment, ...],
-    terms: Terms,
-    reason: ReasonTerms | None,
-    reading: Reading | None,
-) -> tuple[date | None, bool]:
-    """The day, and whether it may be one too late. Where the days left are counted, it is the last
-    day of service. A date in an attachment that establishes nothing closes nothing."""
-    read = reading.period_end if reading and reading.reason != UNEVIDENCED else None
-    day = read or line.period_end
-    if day is None or day == date.min or not (reason and reason.net.is_prorated):
-        return day, False
-    worded = how_worded(reading, attachments) if reading and read else Worded.EFFECTIVE
-    if worded is Worded.FIRST_UNUSED_DAY and day == line.period_end:
-        worded = Worded.EFFECTIVE  # the analyst may have entered it as the last day
-    starts_unused = terms.effective_date == "first-unused-day"
-    if worded is Worded.FIRST_UNUSED_DAY or (worded is Worded.EFFECTIVE and starts_unused):
-        return day - timedelta(1), False
-    if worded is Worded.EFFECTIVE:
-        return day, read is not None and terms.effective_date is None
-    return day, worded is Worded.UNCLEAR and (starts_unused or reason.net is NetFormula.DOWNGRADE)
 
 
 def _is_for_some_units(

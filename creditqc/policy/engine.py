@@ -8,7 +8,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TypeVar
 
-from creditqc.domain.claims import Reading, Readings, Unsure
+from creditqc.domain.claims import Claim, Reading, Readings, Unsure
 from creditqc.domain.memo import Memo
 from creditqc.policy.amounts.allowance import Allowance, Allowed, Lacking
 from creditqc.policy.amounts.allowed import allow, net_ties
@@ -105,7 +105,7 @@ def _with_figures(read: Read, case: Case) -> Read:
     if not case.figures:
         return read
     found_again = {claim.field for claim in case.figures}
-    others = (claim for claim in read.claims if claim.field not in found_again)
+    others: list[Claim] = [claim for claim in read.claims if claim.field not in found_again]
     return replace(read, claims=(*others, *case.figures))
 
 

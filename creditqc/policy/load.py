@@ -112,6 +112,8 @@ def _with_tiers(default: Table, count: object) -> Table:
 
 
 def _terms(default: Table, own: Table) -> Terms:
+    if own.get("ceilings_on") == "memo" and "ceilings" in own:
+        default = default | {"ceilings": {}}  # they are for one line, and are not this company's
     terms = Terms.model_validate(_merge(_with_tiers(default, own.get("tiers")), own))
     for rule in terms.out_of_scope:
         if rule not in RULES:

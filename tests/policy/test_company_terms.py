@@ -277,6 +277,7 @@ def test_the_units_that_met_the_commitment_may_be_the_uncredited_ones(
         ("Customer: a 25% credit is due.\nSupport: we can do 10%.", "25.00", "review"),
         ("We cannot confirm the 25% credit.", "25.00", "review"),
         ("Disks now warn at 70%. A 10% credit is due.", "10.00", "clear"),
+        ("Affected,Credit\nYes,10% of the June charge is credited", "10.00", "clear"),
         ("The outage hit 25% of tenants.", "25.00", "review"),
     ],
 )
@@ -431,3 +432,12 @@ def test_the_full_prompt_tells_of_the_companys_own_terms():
     told = rulebook(policy)
     for words in ("60 days", "first unused day", "memo's total", "$109.99", "falls to 30", "99.5"):
         assert words in told
+
+
+def test_a_companys_limits_on_a_memo_leave_none_of_the_defaults_in_force():
+    policy = 'ceilings_on = "memo"\n[ceilings.GBP]\ntier-1 = "50"'
+    assert kinds(judged(memo(tier="tier-1"), policy=policy)) == [("missing-fact", None)]
+
+
+def test_a_memo_with_no_lines_is_unchecked():
+    assert judged(replace(memo(), lines=(), stated_total=None)).status == "unchecked"

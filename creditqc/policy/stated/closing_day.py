@@ -3,11 +3,13 @@ or only the day on which an agreement runs out."""
 
 import re
 from collections.abc import Sequence
+from datetime import date, timedelta
 from enum import Enum, auto
 
-from creditqc.domain.claims import Channel, Field, Reading, claims_on
-from creditqc.domain.memo import Attachment
+from creditqc.domain.claims import UNEVIDENCED, Channel, Field, Reading, claims_on
+from creditqc.domain.memo import Attachment, CreditLine
 from creditqc.policy.stated.text import Excerpt
+from creditqc.policy.terms import NetFormula, ReasonTerms, Terms
 
 _FILLER = (
     r"[\s:,]*(?:(?:on|the|is|was|of|today|tomorrow|tmrw|(?:mon|tues?|wed|thu|fri|sat|sun)\w*)"
@@ -37,26 +39,50 @@ class Worded(Enum):
     UNCLEAR = auto()
 
 
-def how_worded(reading: Reading, attachments: Sequence[Attachment]) -> Worded:
+def closing_day(
+    line: CreditLine,
+    attachments: Sequence[Attachment],
+    terms: Terms,
+    reason: ReasonTerms | None,
+    reading: Reading | None,
+) -> tuple[date | None, bool]:
+    """The day, and whether it may be one too late. Where the days left are counted, it is the last
+    day of service. A date in an attachment that establishes nothing closes nothing."""
+    read = reading.period_end if reading and reading.reason != UNEVIDENCED else None
+    day = read or line.period_end
+    if day is None or day == date.min or not (reason and reason.net.is_prorated):
+        return day, False
+    worded = _how_worded(reading, attachments) if reading and read else Worded.EFFECTIVE
+    if worded is Worded.FIRST_UNUSED_DAY and day == line.period_end:
+        worded = Worded.EFFECTIVE  # the analyst may have entered it as the last day
+    starts_unused = terms.effective_date == "first-unused-day"
+    if worded is Worded.FIRST_UNUSED_DAY or (worded is Worded.EFFECTIVE and starts_unused):
+        return day - timedelta(1), False
+    if worded is Worded.EFFECTIVE:
+        return day, read is not None and terms.effective_date is None
+    return day, worded is Worded.UNCLEAR and (starts_unused or reason.net is NetFormula.DOWNGRADE)
+
+
+def _how_worded(reading: Reading, attachments: Sequence[Attachment]) -> Worded:
     """A person gives the last day of service, as a model does if the text does not name its day."""
-    date = _date_read(reading, attachments)
-    if date is None or _LAST.search(date.before()) or _LAST_FOLLOWS.match(date.after()):
+    found = _date_read(reading, attachments)
+    if found is None or _LAST.search(found.before()) or _LAST_FOLLOWS.match(found.after()):
         return Worded.LAST_DAY
     day = reading.period_end.day if reading.period_end else 0
     names_it = re.search(rf"(?<!\d)0?{day}(?!\d)", reading.date_quote)
     if not names_it and reading.channel in (Channel.CALL, Channel.REUSED):
         return Worded.LAST_DAY
     # The full stop of "eff." ends no sentence.
-    before = date.attachment.text[max(0, date.start - 60) : date.start]
+    before = found.attachment.text[max(0, found.start - 60) : found.start]
     if _FROM.search(before):
         return Worded.FIRST_UNUSED_DAY
-    is_effective = _EFFECTIVE.search(before) or re.match(r"(?i),? effective\b", date.after())
+    is_effective = _EFFECTIVE.search(before) or re.match(r"(?i),? effective\b", found.after())
     return Worded.EFFECTIVE if is_effective else Worded.UNCLEAR
 
 
 def ends_an_agreement(reading: Reading, attachments: Sequence[Attachment]) -> bool:
-    date = _date_read(reading, attachments)
-    return date is not None and bool(_RUNS_OUT.search(date.before()))
+    found = _date_read(reading, attachments)
+    return found is not None and bool(_RUNS_OUT.search(found.before()))
 
 
 def _date_read(reading: Reading, attachments: Sequence[Attachment]) -> Excerpt | None:
@@ -65,6 +91,6 @@ def _date_read(reading: Reading, attachments: Sequence[Attachment]) -> Excerpt |
         for attachment in attachments:
             is_the_one = attachment.id == claim.attachment and claim.quote == reading.date_quote
             if is_the_one and claim.quote and claim.value == str(reading.period_end):
-                date = _DATE.search(claim.quote)
-                return Excerpt(attachment, claim.start + (date.start() if date else 0), claim.end)
+                found = _DATE.search(claim.quote)
+                return Excerpt(attachment, claim.start + (found.start() if found else 0), claim.end)
     return None

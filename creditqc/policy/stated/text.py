@@ -15,8 +15,8 @@ IN_WORDS = (
     rf"|(?:thir|four|fif|six|seven|eigh|nine)teen|ten|eleven|twelve|{_UNITS}"
 )
 PER_CENT = r"\s?(?:%|per\s?cent\b|pct\b)"
-# A comma before a figure with a decimal point parts two cells of a table.
-DIGITS = r"(?<![\w.])(?:(?<!,)\d{1,3}(?:[.,]\d+)?|\d{1,3}\.\d+)"
+# Between two figures, a comma parts the cells of a table if the second has a decimal point.
+DIGITS = r"(?<![\w.])(?:(?<!\d,)\d{1,3}(?:[.,]\d+)?|\d{1,3}\.\d+)"
 
 # What someone wants, supposes or denies is not what happened or was granted.
 NOT_A_FACT = re.compile(

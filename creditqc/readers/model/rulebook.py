@@ -125,7 +125,7 @@ def _company_terms(terms: Terms) -> Iterator[str]:
 
 def _finer_points(reason: ReasonTerms) -> Iterator[str]:
     for band in sorted(reason.availability, key=lambda band: -band.below):
-        yield f"Below {plain(band.below)} pct availability the share is {plain(band.share_pct)} pct."
+        yield f"Availability below {plain(band.below)} pct earns {plain(band.share_pct)} pct."
     for step in reason.downgrades:
         yield f"A list price of {plain(step.old)} falls to {plain(step.new)}, with any discount."
     if reason.share_each_day:
