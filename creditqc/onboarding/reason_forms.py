@@ -90,10 +90,10 @@ def _form(name: str, credits: Credits) -> Iterator[str]:
     elif name == "service-credit":
         yield "# share_each_day = true  # if that share is for each day of outage"
         yield "# If there is no one share, use one of these three in its place:"
-        yield f"# availability = [{_BANDS}]"
-        yield "# share_stated = true  # the percentage that the evidence confirms"
-        yield '# net = "days-down"  # the daily fee for each day out of service'
-        yield "# min_days = 3  # with days-down, if a shorter outage earns nothing"
+        yield f"#   availability = [{_BANDS}]"
+        yield "#   share_stated = true  # the percentage that the evidence confirms"
+        yield '#   net = "days-down"  # the daily fee for each day out of service'
+        yield "#   min_days = 3  # with days-down, if a shorter outage earns nothing"
     elif name == "cancellation":
         yield _PRORATE
         yield '# period = "any"  # if service that ended in an earlier period earns the whole fee'

@@ -1,5 +1,6 @@
 """What `init` makes of exports in the shapes that accounting systems give them."""
 
+import re
 import tomllib
 from datetime import date
 
@@ -63,8 +64,11 @@ def test_the_policy_is_valid_with_every_offered_line_taken_up(tmp_path):
     offered = [line for line in policy.splitlines() if line.partition(" = ")[0][2:].isidentifier()]
     for line in offered:
         policy = policy.replace(line, line.removeprefix("# "))
-    terms = parse_policy(policy).on(None)
-    assert terms.within_days == 90 and terms.reasons["service-credit"].availability
+    assert parse_policy(policy).on(None).within_days == 90
+    policy = policy.replace("share_each_day = true", "")
+    for keys in ("availability", "share_stated", "net|min_days"):  # these exclude one another
+        terms = parse_policy(re.sub(f"#   (?={keys})", "", policy)).on(None)
+        assert len(terms.reasons["service-credit"].figures_needed) == 1
 
 
 @pytest.mark.parametrize(

@@ -344,6 +344,7 @@ def test_a_persons_figure_takes_the_place_of_the_one_in_the_text(policy, field, 
         ("The last day of service is", FIRST_UNUSED, "hold", "clear"),
         ("It is cancelled from the close of business on", FIRST_UNUSED, "hold", "clear"),
         ("It was cancelled on", FIRST_UNUSED, "review", "clear"),
+        ("It ended on the 3rd, and we credit from then to", "", "review", "review"),
         ("It was cancelled on", "", "hold", "clear"),
     ],
 )

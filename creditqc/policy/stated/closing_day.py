@@ -29,6 +29,9 @@ _LAST_FOLLOWS = re.compile(
 _RUNS_OUT = re.compile(
     rf"(?i)(?:\b(?:until|till|through|thru|to|expir\w+|end(?:s|ing)?(?: date)?)|\s[-–]){_FILLER}"
 )
+_CREDITED_TO = re.compile(
+    rf"(?i)\b(?:credit|refund|unused)\w*\b.*\bfrom\b.*\b(?:to|until|through){_FILLER}"
+)
 _DATE = re.compile(r"(?i)\d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? \d")
 
 
@@ -36,6 +39,7 @@ class Worded(Enum):
     LAST_DAY = auto()
     FIRST_UNUSED_DAY = auto()  # "cancelled with effect from 16 October"
     EFFECTIVE = auto()  # which of the two that is depends on the company
+    END_OF_THE_CREDIT = auto()  # "we will credit from then to the 31st"
     UNCLEAR = auto()
 
 
@@ -53,6 +57,8 @@ def closing_day(
     if day is None or day == date.min or not (reason and reason.net.is_prorated):
         return day, False
     worded = _how_worded(reading, attachments) if reading and read else Worded.EFFECTIVE
+    if worded is Worded.END_OF_THE_CREDIT:
+        return closing_day(line, attachments, terms, reason, None)
     if worded is Worded.FIRST_UNUSED_DAY and day == line.period_end:
         worded = Worded.EFFECTIVE  # the analyst may have entered it as the last day
     starts_unused = terms.effective_date == "first-unused-day"
@@ -66,6 +72,8 @@ def closing_day(
 def _how_worded(reading: Reading, attachments: Sequence[Attachment]) -> Worded:
     """A person gives the last day of service, as a model does if the text does not name its day."""
     found = _date_read(reading, attachments)
+    if found and _CREDITED_TO.search(found.before(clause=True)):
+        return Worded.END_OF_THE_CREDIT
     if found is None or _LAST.search(found.before()) or _LAST_FOLLOWS.match(found.after()):
         return Worded.LAST_DAY
     day = reading.period_end.day if reading.period_end else 0
