@@ -40,6 +40,12 @@ def hold_in(text: str) -> Span | None:
     return found.span() if found else None
 
 
+def sound_units_in(text: str) -> Span | None:
+    """Words which say that some of the goods that were tested have nothing wrong with them."""
+    found = _NO_FAULT.search(flatten(text))
+    return found.span() if found else None
+
+
 def tells_of_an_overcharge(text: str) -> bool:
     return bool(_OVERCHARGED.search(flatten(text)))
 
@@ -79,9 +85,9 @@ _REFUSES = re.compile(
     rf"(?: (?:a|the|this|that|any|your|their) (?:\w+ )?{_CREDIT}| (?:it|this|them|these)\b"
     r"|(?= ?[.!]))"
     r"|not (?:eligible for|entitled to) (?:a|any|the) (?:credit|refund)|invoice stands"
-    r"|not (?:be )?(?:approving|crediting|refunding|credited|refunded)(?= ?[.!]| (?:it|this"
+    r"|(?<!, )not (?:be )?(?:approving|crediting|refunding|credited|refunded)(?= ?[.!]| (?:it|this"
     r"|them)\b)"
-    r"|nothing to (?:credit|refund)|(?:the )?answer is no|^no credit\b"
+    r"|nothing to (?:credit|refund)(?! as such)|(?:the )?answer is no|^no credit\b"
     r"|(?<=[.,:;>-] )no credit(?= ?[.!])"
     r"|(?:ignore|disregard) (?:the |my |our |this |that )?(?:(?:e-?mail|message|note"
     r"|confirmation) )?"
@@ -128,8 +134,13 @@ _OVERCHARGED = re.compile(
     r"|\bexcess (?:billed|charged|invoiced)\b"
 )
 _HELD_BACK = re.compile(
-    r"(?i)\b(?:hold (?:this|that|it|off|fire|the credit)|(?:credit|this|it) (?:is )?on hold"
+    r"(?i)\b(?:hold (?:this|that|it|off|fire|the credit)(?! up against| (?:on )?paying)"
+    r"|(?:credit|this|it) (?:is )?on hold"
     r"|(?:not|\w+n't) (?:process|post|raise|release|issue|action) (?:it|this|that|the credit))\b"
+)
+_NO_FAULT = re.compile(
+    r"(?i)\bno (?:fault|defect)s? (?:(?:was|were) )?(?:found|on|in|with)\b|\bnff\b"
+    r"|\b(?:could not|couldn't|unable to) (?:reproduce|replicate|fault)\b"
 )
 _BILLED_AND_USED = re.compile(
     r"(?i)\b(?:billed|charged|invoiced)(?: them| for| only)* (?P<billed>\d{1,6})\b[^.;\d]{0,50}?"

@@ -30,6 +30,7 @@ class Mention:
 def mentions(question: Question) -> tuple[Mention, ...]:
     """The dates in the question's text, in order. No two overlap."""
     text = flatten(_BLANK_LINE.sub(lambda gap: " ".ljust(len(gap[0]), "|"), question.text))
+    text = text.replace(" 0ct", " Oct")  # as a scan is often read
     absent = {cue for cue, words in _CUES.items() if not words.search(text.lower())}
     forms = [(pattern, form) for pattern, form, needs in _forms() if not needs & absent]
     matches = [(match, form) for pattern, form in forms for match in pattern.finditer(text)]
@@ -182,6 +183,7 @@ _CUES = {
 @cache
 def _forms() -> list[tuple[re.Pattern[str], _Form, set[str]]]:
     clear = r"(?<![\w$£€#])(?<![$£€] )(?<!\d[.,:/])"  # not the tail of an amount, a time or an id
+    in_a_row = rf"(?:{clear}|(?<=,)(?=\d\d?/))"  # after another cell of a CSV file
     digits = r"\d\d?(?![\d%]|[.,:]\d(?!\d{3}\b))"
     month = rf"(?P<m>{MONTH})"
     year = (
@@ -210,7 +212,7 @@ def _forms() -> list[tuple[re.Pattern[str], _Form, set[str]]]:
     forms: list[tuple[str, _Form]] = [
         (r"(?<!\d)(?P<y>(?:19|20)\d\d)([-/. ])(?P<m>\d\d?)\2(?P<d>\d\d?)(?!\d|[:,]\d)", _named),
         (r"(?<![\w#-])(?P<y>20\d\d)(?P<m>0[1-9]|1[0-2])(?P<d>[0-3]\d)\b", _named),
-        (rf"{clear}(?P<a>\d\d?)([-/.])(?P<b>\d\d?)\2(?P<y>20\d\d|\d\d)(?!\w|\.\d)", _numeric),
+        (rf"{in_a_row}(?P<a>\d\d?)([-/.])(?P<b>\d\d?)\2(?P<y>20\d\d|\d\d)(?!\w|\.\d)", _numeric),
         (rf"{clear}(?!24/7)(?P<a>[0-3]?\d)/(?P<b>[0-3]?\d)(?![\w/]| of\b| [a-z]+s\b)", _numeric),
         (rf"\b(?P<y>\d{{4}})[-/]{month}[-/](?P<d>{digits})", _named),
         (rf"\b(?P<y>\d{{4}})[-/](?P<d>{digits})[-/]{month}", _named),

@@ -111,7 +111,7 @@ _BUYERS = [
     re.compile(pattern)
     for pattern in (
         r"\b(?i:customer|client|account|company|consignee|buyer|debtor|(?:bill|sold|ship) to|kunde"
-        rf"|cliente|klant|debiteur)(?i: name)? ?[:|] *{_NAME}",
+        rf"|receiver|addressee|purchaser|cliente|klant|debiteur)(?i: name)? ?[:|] *{_NAME}",
         rf"\b(?:[Cc]ustomer|[Cc]lient),? {_LONG_NAME}",
         rf"\b(?:[Ww]e|I)(?: have|['’]ve| will)? (?:over-?)?(?:billed|charged|invoiced"
         rf"|credit) {_NAME}",
@@ -120,8 +120,8 @@ _BUYERS = [
         rf"{_LONG_NAME}\.? (?:ha(?:s|ve) |only |never )?(?:ordered|returned|sent back"
         rf"|handed back)\b",
         rf"\b(?:for|Dear|(?:billed|charged|invoiced|credit|gesture|granted) to) {_FIRM_NAME}",
-        rf"\b[Tt]he {_NAME} account\b",
-        rf"{_NAME} (?:only )?(?:ordered|returned|sent back) (?:only )?(?:\d|{CARDINAL})",
+        rf"\b[Tt]he {_NAME} (?:account|file)\b",
+        rf"{_NAME} (?:only )?(?:ordered|returned|(?:sent|handed) back) (?:only )?(?:\d|{CARDINAL})",
         rf"(?m)^Subject: (?:(?i:re|fwd?): )*{_FIRM_NAME}",
         rf"\b(?:(?:billed|charged|invoiced)(?: in error| twice| by mistake)? to|credit "
         rf"(?:to|for)) {_LONG_NAME}",

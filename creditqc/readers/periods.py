@@ -21,6 +21,8 @@ _OF_THE_MATTER = re.compile(
     r"|invoiced|overbilled|overcharged|returned|sla|report|usage)\b[^.;]{0,60}\b(?:in|for|during)"
     r"(?: the month of)?|period:?|month:) $"
 )
+_AGAINST = re.compile(r"(?i)\b(?:against|off|(?:goodwill|credit) (?:on|for))(?: the| your)? \Z")
+_A_CHARGE = re.compile(r"(?i)(?:'s)? (?:sub(?:scription)?s?|fees?|charges?|rent(?:al)?|billed)\b")
 _THE_MATTER = re.compile(r"(?i)(?:'s)?,? (?:the |our )?(?:uptime|availability|outage|incident|sla)")
 
 
@@ -35,6 +37,21 @@ def month_of_another_period(question: Question) -> Claim | None:
         if days.start != days.end and (_OF_THE_MATTER.search(before) or _THE_MATTER.match(after)):
             return question.claim(Field.PERIOD_END, days.end, (start, end))
     return None
+
+
+def month_credited_instead(question: Question) -> str | None:
+    """ "Credit it against September", in a text that puts the credit against no other month."""
+    text, period = question.text, question.period
+    credited = {
+        text[start:end]: days
+        for days, (start, end) in _dates(question)
+        if days.start != days.end
+        and _MONTH.match(text, start)
+        and (_AGAINST.search(text, max(0, start - 20), start) or _A_CHARGE.match(text, end))
+    }
+    if period is None or any(_overlap(days, period) for days in credited.values()):
+        return None
+    return next(iter(credited), None)
 
 
 def dated_elsewhere(question: Question, kind: str) -> str | None:

@@ -32,6 +32,10 @@ def sums_named(question: Question) -> tuple[Claim, ...]:
     return tuple(question.claim(Field.SUM, value, span) for value, span in reversed(first.items()))
 
 
+def sum_spans(question: Question) -> list[Span]:
+    return [found.span for found in _sums(question.text)]
+
+
 def amounts_granted(question: Question) -> list[Claim]:
     return [
         question.claim(Field.AMOUNT, found.value, found.span)
@@ -80,9 +84,10 @@ def _find_sums(flat: str) -> Iterator[NamedSum]:
 
 
 def _is_money(match: re.Match[str]) -> bool:
-    """A bare number is money only where it is called a credit."""
-    before = match.string[max(0, match.start() - 30) : match.start()]
-    return not match["bare"] or bool(_CALLED_A_CREDIT.search(before))
+    """A bare number is money only where it is called a credit, or said to be before tax."""
+    before, after = match.string[max(0, match.start() - 30) : match.start()], match.end()
+    is_taxed = re.compile(_BEFORE_TAX).match(match.string, after)
+    return not match["bare"] or bool(is_taxed or _CALLED_A_CREDIT.search(before))
 
 
 @cache
@@ -96,11 +101,12 @@ def _money() -> re.Pattern[str]:
     return re.compile(
         rf"{sign} ?{number}|(?<![\w.,])(?:{number} ?(?:{sign}(?! ?\d)|(?<=\d)(?:{codes})\b|{name})"
         rf"|{words}{name}|(?P<bare>\d[\d,.]*[.,]\d\d|\d+(?=\.?(?: *$| [A-Z])"
-        rf"|[.,;] ))(?![\w%]|[./]\d))"
+        rf"|[.,;] |{_BEFORE_TAX}))(?![\w%]|[./]\d))"
     )
 
 
 _SENTENCE_END = re.compile(r"[.!?;] ")
+_BEFORE_TAX = r"(?i: ?(?:ex|excl\.?|plus|before|\+) ?(?:vat|gst|tax)\b)"
 _CREDIT = r"(?:credit|goodwill|gesture|refund|rebate|concession|courtesy|discount|allowance)"
 _CALLED_A_CREDIT = re.compile(rf"(?i)\b(?:{_CREDIT}(?: of|:)|amount:) +$")
 _GRANT_BEFORE = re.compile(

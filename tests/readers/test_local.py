@@ -100,8 +100,8 @@ def test_the_corpus_has_no_silent_pass_or_false_hold_and_seven_memos_are_clear()
         ),
         (
             line("125.00", "12.50", 5, "cancellation", period_end=date(2026, 6, 15)),
-            "We confirm that the subscription is cancelled. The last day of service is 15 June.",
-            "Notice came on 15 June and the subscription is cancelled. Service ends on 25 June.",
+            "We confirm that five subscriptions are cancelled. The last day of service is 15 June.",
+            "Notice came on 15 June, and five are cancelled. Service ends on 25 June.",
         ),
         (
             line("300.00", "30.00", 1, "rebate"),

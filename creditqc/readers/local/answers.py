@@ -29,7 +29,10 @@ _FIGURES = (Field.QUANTITY, Field.AMOUNT, Field.AGREED_PRICE)
 def answers(papers: Sequence[Paper]) -> list[Answer]:
     """One for each of a line's attachments."""
     kinds = _kinds_granted(papers)
-    grants = {n: _grant(papers[n], kind) for n, kind in enumerate(kinds) if kind}
+    details = {n: papers[n].details(kind) for n, kind in enumerate(kinds) if kind}
+    grants = {
+        n: _grant(papers[n], kind, _standing(n, details)) for n, kind in enumerate(kinds) if kind
+    }
     if granted := next(filter(None, kinds), None):
         given = [
             grants.get(n) or _beside(paper, [*grants.values()], granted)
@@ -83,8 +86,16 @@ def _corrects_a_price(paper: Paper) -> bool:
     return wrong and in_question and paper.agrees_a_lower_price
 
 
-def _grant(paper: Paper, kind: str) -> Answer:
-    noted = paper.details(kind)
+def _standing(number: int, details: dict[int, list[Noted]]) -> list[Noted]:
+    """One grant's details, less the doubts that another grant settles."""
+    others = (one for n, noted in details.items() if n != number for one in noted)
+    shown = {one.field for one in others if isinstance(one, Claim)}
+    return [
+        one for one in details[number] if isinstance(one, Claim) or not one.is_settled_by(shown)
+    ]
+
+
+def _grant(paper: Paper, kind: str, noted: Sequence[Noted]) -> Answer:
     claims = _claims(noted)
     doubts = [doubt.why for doubt in noted if isinstance(doubt, Doubt) and not doubt.sure]
     if why := paper.objection(kind) or next(iter(doubts), None):
@@ -111,11 +122,12 @@ def _beside(paper: Paper, grants: Sequence[Answer], kind: str) -> Answer:
     matters = {Field.CUSTOMER}
     if paper.least(NOTHING) < at.SAYS_NOTHING and not paper.is_about_other_items:
         matters |= {Field.INVOICE, Field.PERIOD_END, *_FIGURES}
+    shown = {claim.field for grant in grants for claim in grant.claims}
     if paper.most(kind) < at.MAY_GRANT:  # a request's figures count where the grant has none
-        matters -= {claim.field for grant in grants for claim in grant.claims}
+        matters -= shown
     noted = [one for one in paper.details(kind) if one.field in matters]
     for doubt in noted:
-        if isinstance(doubt, Doubt) and doubt.quoted:
+        if isinstance(doubt, Doubt) and doubt.quoted and not doubt.is_settled_by(shown):
             return Unsure(doubt.why)
     return Statement(tuple(one for one in noted if isinstance(one, Claim)))
 

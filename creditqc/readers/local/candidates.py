@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from creditqc.readers.dates import flatten, mentions
+from creditqc.readers.local.tables import CSV_ROW
 from creditqc.readers.numerals import SCALE, likeliest
 from creditqc.readers.question import Question, Span
 from creditqc.readers.references import references
@@ -16,14 +17,12 @@ _IN_WORDS |= {"single": 1}
 _WORD = rf"(?:{CARDINAL}|hundred|thousand)"
 _NUMBER = re.compile(
     rf"(?<![\d.,:])(?:\d{{1,3}}(?:['’]\d{{3}})+(?:[.,]\d+)?|\d{{1,3}}(?: \d{{3}})+,\d\d\b"
-    rf"|\d+(?:[.,]\d+)*)(?![\d:]| ?%){SCALE}(?P<dozens> dozen)?"
+    rf"|\d+(?:[.,]\d+)*)(?!:?\d| ?%){SCALE}(?P<dozens> dozen)?"
     rf"|(?<!every )(?<!each )(?<!\bno )"
     rf"\b{_WORD}(?:(?: and |[ -]){_WORD}){{0,7}}\b(?P<dozen> dozen)?"
     rf"|\b(?P<count>{'|'.join(_IN_WORDS)})\b",
     re.IGNORECASE,
 )
-
-_CSV_ROW = re.compile(r"(?m)^(?=.*[^\W\d],\w)(?:[^,\n]*,(?! )){3}.*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +38,7 @@ def numbers(question: Question) -> tuple[Number, ...]:
     days = [dated.span for dated in mentions(question) if not dated.vague]
     for start, end in days + [invoice.span for invoice in references(question)]:
         text[start:end] = " " * (end - start)
-    for row in _CSV_ROW.finditer(question.text):  # "5,5" is two cells
+    for row in CSV_ROW.finditer(question.text):  # "5,5" is two cells
         cells = "".join(text[row.start() : row.end()])
         text[row.start() : row.end()] = re.sub(r'("[^"]*")|,', lambda part: part[1] or "|", cells)
     found = []

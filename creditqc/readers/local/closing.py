@@ -12,13 +12,25 @@ from creditqc.readers.local.days import days_meant
 from creditqc.readers.local.encoder import Opinion
 from creditqc.readers.local.entered import Doubt, Entered, Noted
 from creditqc.readers.local.labels import Tag
-from creditqc.readers.periods import EVENTS, dated_elsewhere, month_of_another_period
+from creditqc.readers.local.tables import cell_at
+from creditqc.readers.local.validity import ORDER_TO_INVOICE, out_of_force
+from creditqc.readers.periods import (
+    EVENTS,
+    dated_elsewhere,
+    month_credited_instead,
+    month_of_another_period,
+)
 from creditqc.readers.question import Question
+from creditqc.readers.references import invoice_named
 from creditqc.readers.spellings import MONTH
 
 _SOON = timedelta(7)
 _TIME = re.compile(r"(?i)\d:\d\d|\d ?[ap]\.?m\b")
-_LONGER_THAN_A_WEEK = re.compile(r"(?i)month|quarter|year")
+_TERMS = (Grounds.PRICE_CORRECTION, Grounds.TAX_ADJUSTMENT)  # which hold for a length of time
+_OF_ANY_AGE = (*_TERMS, Grounds.REBATE)
+_LAST_DAY = re.compile(r"(?i)\b(?:last|final) (?:\w+ )?day(?: of \w+)?(?: is| was|[:,])?\s\Z")
+_LAST_DAY_HEADING = re.compile(r"(?i)\b(?:last|final) (?:\w+ )?day|\bend(?:s|ed| date)\b")
+_IN_FIGURES_OR_FAR = re.compile(r"(?i)\d[-/.]\d|\d{4}|month|quarter|year")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,17 +54,22 @@ def closing(question: Question, opinion: Opinion, entered: Entered, kind: str) -
         yield doubt
         return
     dates = _dates(question, opinion, entered)
+    if kind in _TERMS:
+        if why := out_of_force(question, {dated.mention: dated.days for dated in dates}):
+            yield Doubt(Field.PERIOD_END, why)
+            return
+        dates = [dated for dated in dates if not _dates_the_terms(question, dated, entered)]
     likely = (dated for dated in dates if dated.fits and dated.chance >= at.LIKELY)
     best = max(likely, key=lambda dated: (bool(dated.mention.day), max(dated.days)), default=None)
     if best:
         yield from _closing_day(question, best, entered)
     if entered.closes_on_any_day:
         return
-    if doubt := _rival(question, dates, best, kind) or _runs_on(dates, best, kind):
+    if doubt := _rival(question, dates, best, entered, kind) or _runs_on(dates, best, kind):
         yield doubt
     elif not best and (why := _unplaced(question, dates, entered, kind)):
         yield Doubt(Field.PERIOD_END, why, quoted=False)
-    elif not best and not entered.line.period_end and (placed := _placed(dates)):
+    elif not best and not entered.line.period_end and (placed := _placed(dates, entered, kind)):
         yield placed.claim(question)
 
 
@@ -69,19 +86,38 @@ def written(question: Question, opinion: Opinion, *, refuses: bool) -> Iterator[
 def _dates(question: Question, opinion: Opinion, entered: Entered) -> list[Dated]:
     """The likeliest first. Words that can mean the day that the analyst took from them do."""
     stated, found = entered.line.period_end, []
-    for mention, meant in days_meant(question, entered.currency).items():
+    for mention, meant in days_meant(question, entered.currency, entered.credited_on).items():
         days = {stated} if stated and stated in meant else meant
+        chance = opinion.chance(mention.span, Tag.CLOSING_DAY)
+        if entered.is_prorated and _is_called_the_last(question.text, mention):
+            chance = max(chance, at.LIKELY)
         found.append(
             Dated(
                 mention=mention,
                 words=question.text[mention.start : mention.end],
                 days=days,
                 fits=bool(days) and all(map(entered.can_close_on, days)),
-                chance=opinion.chance(mention.span, Tag.CLOSING_DAY),
+                chance=chance,
                 is_the_day_of_writing=opinion.chance(mention.span, Tag.WRITTEN) >= at.LIKELY,
             )
         )
     return sorted(found, key=lambda dated: -dated.chance)
+
+
+def _is_called_the_last(text: str, mention: Mention) -> bool:
+    if cell := cell_at(text, mention.span):
+        return bool(_LAST_DAY_HEADING.search(cell.heading))
+    return bool(_LAST_DAY.search(text, max(0, mention.start - 60), mention.start))
+
+
+def _dates_the_terms(question: Question, dated: Dated, entered: Entered) -> bool:
+    """Terms run on past the memo, and are agreed before the goods are billed."""
+    if not dated.days or dated.fits:
+        return False
+    if _is_to_come(dated, entered):
+        return True
+    issued = None if question.period else question.issued
+    return bool(issued and issued - ORDER_TO_INVOICE <= max(dated.days) < issued)
 
 
 def _another_month(
@@ -110,24 +146,30 @@ def _is_one_day(dated: Dated, entered: Entered) -> bool:
 
 
 def _rival(
-    question: Question, dates: Sequence[Dated], best: Dated | None, kind: str
+    question: Question, dates: Sequence[Dated], best: Dated | None, entered: Entered, kind: str
 ) -> Doubt | None:
     """A date that does not fit the line, and may be the closing day."""
+    has_happened = kind in EVENTS and any(dated.fits and dated.mention.day for dated in dates)
     for rival in dates:
         # What ends later may outlast the period. What comes before a day in it is only the start.
         earlier = best and rival.days and max(rival.days) < min(best.days)
         least = at.CERTAIN if earlier else at.LONE_RIVAL if kind in EVENTS else at.RIVAL
-        if rival.chance >= least and not rival.fits and not _is_undated(rival, dates):
+        is_a_plan = has_happened and _is_to_come(rival, entered)
+        if rival.chance >= least and not (rival.fits or is_a_plan or _is_undated(rival, dates)):
             sure = rival.chance >= at.CERTAIN and rival.mention.day and not best
             why = f'it may close the period on "{rival.words}"'
             return Doubt(Field.PERIOD_END, why, (rival.claim(question),) if sure else ())
     return None
 
 
+def _is_to_come(dated: Dated, entered: Entered) -> bool:
+    return bool(dated.days and entered.credited_on and min(dated.days) > entered.credited_on)
+
+
 def _is_undated(dated: Dated, dates: Sequence[Dated]) -> bool:
     """ "Arrived on Tuesday" names no day, in a text that is dated in no other period."""
-    near = dated.mention.vague and not dated.days and not _LONGER_THAN_A_WEEK.search(dated.words)
-    return near and all(other.fits for other in dates if other.days)
+    is_near = not (dated.days or _IN_FIGURES_OR_FAR.search(dated.words))
+    return is_near and all(other.fits for other in dates if other.days and not other.mention.vague)
 
 
 def _runs_on(dates: Sequence[Dated], best: Dated | None, kind: str) -> Doubt | None:
@@ -146,12 +188,32 @@ def _runs_on(dates: Sequence[Dated], best: Dated | None, kind: str) -> Doubt | N
     return None
 
 
-def _placed(dates: Sequence[Dated]) -> Dated | None:
-    """The last day that a text tells of, if every such day is one that the line can close on."""
+def _placed(dates: Sequence[Dated], entered: Entered, kind: str) -> Dated | None:
+    """The last day that a text tells of, if every such day is one that the line can close on.
+    An outage is reported on after its period, and `_runs_on` has seen to the days just after."""
     told_of = [dated for dated in dates if dated.days and not dated.is_the_day_of_writing]
+    if kind == Grounds.SERVICE_CREDIT and (window := entered.window):
+        exact = [one for one in told_of if not one.mention.vague and min(one.days) <= window.end]
+        told_of = exact or told_of
     if not all(dated.fits for dated in told_of):
         return None
     return max(told_of, key=lambda dated: max(dated.days), default=None)
+
+
+def _all_earlier(question: Question, dates: Sequence[Dated], entered: Entered) -> str | None:
+    """What is wrong with an invoice is seldom known before it is issued."""
+    if invoice_named(question):
+        return None
+    known = (question.issued, question.period.start if question.period else None)
+    opens = min(filter(None, known), default=None)
+    exact = [
+        dated
+        for dated in dates
+        if dated.days and not (dated.mention.vague or _is_to_come(dated, entered))
+    ]
+    if opens and exact and all(max(dated.days) < opens for dated in exact):
+        return f'its dates, such as "{exact[0].words}", are all before the invoice'
+    return None
 
 
 def _unplaced(
@@ -167,4 +229,8 @@ def _unplaced(
             not faint or _TIME.search(question.text)
         ):
             return "none of its dates is in the period"
+    if kind not in _OF_ANY_AGE and (why := _all_earlier(question, dates, entered)):
+        return why
+    if entered.closes_in(question.period) and (month := month_credited_instead(question)):
+        return f'it may be about "{month}", and not this period'
     return dated_elsewhere(question, kind) if entered.closes_in(question.period) else None

@@ -15,17 +15,22 @@ _IN_A_SENTENCE = re.compile(r"\b(?:on|by|until|since|before|after) \Z")  # so it
 _DAY_FIRST = ("EUR", "GBP", "AUD", "NZD", "CHF", "DKK", "NOK", "PLN", "CZK", "INR", "SGD", "BRL")
 _USUAL_ORDER = {"USD": "md"} | dict.fromkeys(_DAY_FIRST, "dm")
 _NEAR = timedelta(31)
+_SHORTLY = timedelta(21)
 _DAYS_AGO = {"today": 0, "this morning": 0, "this afternoon": 0, "yesterday": 1, "last night": 1}
 
 
-def days_meant(question: Question, currency: str | None = None) -> dict[Mention, set[date]]:
+def days_meant(
+    question: Question, currency: str | None = None, credited_on: date | None = None
+) -> dict[Mention, set[date]]:
     """None, where nothing in the text ties the words to a day."""
     found = mentions(question)
     words = {dated: question.text[dated.start : dated.end].casefold() for dated in found}
     orders = {_order(written) for dated, written in words.items() if dated.day} - {None}
     usual = _USUAL_ORDER.get(currency or "")
     meant = {
-        dated: {dated.day} if dated.day else _in_figures(words[dated], orders, usual, question)
+        dated: {dated.day}
+        if dated.day
+        else _settled(_in_figures(words[dated], orders, question), usual, question, credited_on)
         for dated in found
     }
     anchors = [dated for dated in found if meant[dated]]
@@ -48,11 +53,8 @@ def _order(written: str) -> str | None:
     return None
 
 
-def _in_figures(
-    written: str, orders: set[str | None], usual: str | None, question: Question
-) -> set[date]:
-    """`orders` are those that the text's other dates show. The one that is `usual` with the memo's
-    currency settles a date only if the other would put it far from the invoice."""
+def _in_figures(written: str, orders: set[str | None], question: Question) -> dict[str, date]:
+    """The day in each order. `orders` are those that the text's other dates show."""
     days: dict[str, date | None] = {}
     if figures := _IN_FIGURES.fullmatch(written):
         first, second, year = int(figures[1]), int(figures[2]), figures[3]
@@ -61,11 +63,19 @@ def _in_figures(
                 with suppress(ValueError):
                     full = int(year) % 2000 + 2000 if year else None
                     days[order] = date(full, month, day) if full else nearest(month, day, question)
-    return {
-        day
-        for order, day in days.items()
-        if day and (order == usual or not days.get(usual or "") or _is_near(day, question))
-    }
+    return {order: day for order, day in days.items() if day}
+
+
+def _settled(
+    days: dict[str, date], usual: str | None, question: Question, credited_on: date | None
+) -> set[date]:
+    """The order that is `usual` with the memo's currency settles a date if it gives a day shortly
+    before the memo's, or if the other would put it far from the invoice."""
+    if usual not in days:
+        return set(days.values())
+    if credited_on and credited_on - _SHORTLY <= days[usual] <= credited_on:
+        return {days[usual]}
+    return {day for order, day in days.items() if order == usual or _is_near(day, question)}
 
 
 def _is_near(day: date, question: Question) -> bool:
@@ -90,6 +100,12 @@ def _in_words(written: str, near: set[date], question: Question) -> set[date]:
         weekday = spellings.weekday(written)
         return {day - timedelta((day.weekday() - weekday) % 7) for day in near}
     if ordinal := re.fullmatch(r"the (\d\d?)(?:st|nd|rd|th)", written):
+        if named := {
+            dated.day
+            for dated in mentions(question)
+            if dated.day and dated.day.day == int(ordinal[1])
+        }:
+            return named
         around = (day + timedelta(offset) for day in near for offset in range(-27, 16))
         days = {day for day in around if day.day == int(ordinal[1])}
         return _in_the_only_month(int(ordinal[1]), days, question) or days

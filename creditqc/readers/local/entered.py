@@ -1,7 +1,7 @@
 """What the analyst entered on a line. The encoder never sees it. Code uses it to tell a doubt that
 could change the line's result from one that could not."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -23,6 +23,10 @@ class Doubt:
     why: str
     sure: tuple[Claim, ...] = ()  # what they claim, where the encoder has no doubt of it
     quoted: bool = True  # False: the doubt comes of something that the text lacks
+    unless_shown: bool = False  # it lapses if another attachment bears the line out on this field
+
+    def is_settled_by(self, shown: Collection[Field]) -> bool:
+        return self.unless_shown and self.field in shown
 
 
 Noted = Claim | Doubt  # a claim that is given by itself agrees with the line

@@ -32,7 +32,9 @@ _CARRIED = (Grounds.RETURN, Grounds.DAMAGED_GOODS)
 _CARRIER = re.compile(
     r"(?i)\b(?:freight\w*|\w*haul\w*|couriers?|express|parcels?|pallets?|carriers?|cargo)\b"
 )
-_BILLED_TWICE = re.compile(r"(?i)\bduplicat|\btwice\b|\bagain on\b")
+_BILLED_TWICE = re.compile(r"(?i)\bduplicat|\btwice\b|\bagain on\b|\b(?:two|second) invoice")
+_WE_WILL_CREDIT = re.compile(r"(?i)\b(?:we|I|accounts)(?:['’]ll| will|['’]m| am| are) credit")
+_NAME_GOES_ON = re.compile(r"(?:\b[A-Z][a-z]+ )*\Z")
 _CALLED_THE_SELLER = re.compile(r"(?i)\b(?:supplier|seller|vendor|exporter|creditor):? +\Z")
 _SENDER = re.compile(r"(?i)(?:\A|\n)[> ]*from:[^\n]*\Z")
 # What stands above one of these is an address, and no signature.
@@ -60,11 +62,14 @@ def customer(
     if not own and plain and plain.value != ours:
         yield Doubt(Field.CUSTOMER, f"it may be about {plain.value}, another customer", (plain,))
         return
-    for chance, name, span in buyers:
+    for chance, words, span in buyers:
+        name = words.lstrip("0123456789 ") or words
         if any(_is_part_of(name, seller) for seller in sellers):
             continue
         if chance >= _enough_to_doubt(question, name, span, kind):
-            yield Doubt(Field.CUSTOMER, f"it may be about {name}, another customer")
+            why = f"it may be about {name}, another customer"
+            is_plain = chance >= at.CERTAIN or called_the_buyer(question, span)
+            yield Doubt(Field.CUSTOMER, why, unless_shown=not is_plain)
             return
 
 
@@ -86,14 +91,24 @@ def _enough_to_doubt(question: Question, name: str, span: Span, kind: str) -> fl
         return at.LIKELY if name.istitle() and " @ " not in name else inf
     if is_mentioned(ours, question.text):
         return inf
-    addressed = _GREETING.search(question.text, span[1], span[1] + 200)
-    if kind in _SELLERS_WORD and (
-        _SENDER.search(before) or (_SIGNED.search(before) and not addressed)
-    ):
-        return inf
+    is_the_sellers = kind in _SELLERS_WORD or _WE_WILL_CREDIT.search(question.text)
+    if _signs(question.text, span):
+        return inf if is_the_sellers else at.LIKELY
     if kind in _CARRIED and _CARRIER.search(name):
         return inf
     return at.LIKELY if name.split()[-1].islower() else at.RIVAL  # as in "Reverse logistics"
+
+
+def _signs(text: str, name: Span) -> bool:
+    """Whether the firm sends or signs the text, here or wherever else its first word stands."""
+    rest = _NAME_GOES_ON.search(text, max(0, name[0] - 40), name[0])
+    first = re.split(r"\W", text[rest.start() if rest else name[0] : name[1]])[0]
+    for start in {name[0], *(word.start() for word in re.finditer(rf"\b{first}\b", text))}:
+        before = text[max(0, start - 120) : start]
+        addressed = _GREETING.search(text, start, start + 200)
+        if _SENDER.search(before) or (_SIGNED.search(before) and not addressed):
+            return True
+    return False
 
 
 def _is_the_item(name: str, item: str) -> bool:

@@ -1,0 +1,150 @@
+"""What code makes of a text's details where the encoder points at nothing."""
+
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal as D
+
+import numpy as np
+import pytest
+
+from creditqc.domain.claims import Claim, Field
+from creditqc.policy.load import load_policy
+from creditqc.readers.contrary import hold_in, refusal_in
+from creditqc.readers.local.closing import closing
+from creditqc.readers.local.days import days_meant
+from creditqc.readers.local.encoder import Opinion
+from creditqc.readers.local.entered import Doubt, Entered
+from creditqc.readers.local.figures import figures
+from creditqc.readers.local.items import Items
+from creditqc.readers.local.labels import Tag
+from creditqc.readers.parties import is_mentioned
+from creditqc.readers.sentences import clause_around, sentence_around
+from tests.memos import line, memo
+from tests.readers.asking import ask
+
+SILENT = Opinion((), np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, len(Tag))))
+TERMS = load_policy().on(None)
+SITES = "Site | Last day of service\nLeeds | 15 June 2026\nYork | 15 June 2026\nHull | stays on"
+
+
+def noted(check, text, kind, units=1, net="50.00"):
+    """On a line of ten routers at 50.00, credited on 20 July."""
+    credit = line(net, "0.00", units, kind, period_end=None)
+    entered = Entered.on(memo(credit), credit, TERMS)
+    entered = replace(
+        entered, item="RT-1 Router", billed=D(10), price=D(50), credited_on=date(2026, 7, 20)
+    )
+    return list(check(ask(text, item="Router"), SILENT, entered, kind))
+
+
+def is_doubted(*args, **kwargs):
+    return any(isinstance(one, Doubt) for one in noted(*args, **kwargs))
+
+
+def claimed(field, found):
+    return [one.value for one in found if isinstance(one, Claim) and one.field is field]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "right", "wrong"),
+    [
+        ("return", "The spare router is back on the shelf.", 1, 2),
+        ("return", "Of the four that came, we accepted 3.", 3, 4),
+        ("return", "They bought five. RT-1 x 2: sealed.", 2, 5),
+        ("return", "Item | Authorised | Received\nRouter | 3 | 1", 1, 3),
+        ("billing-error", "date,item,billed,shipped\n16/06/2026,Router,10,7", 3, 7),
+        ("billing-error", "Only 8 went in the van.", 2, 3),
+        ("damaged-goods", "Two were reported dead. We will credit that one.", 1, 2),
+        ("damaged-goods", "One router broke in carton 3. Nine routers were unharmed.", 1, 3),
+        ("cancellation", "Vans 6 and 9 are off, with 4 days to come back.", 2, 4),
+        ("cancellation", "The other seven carry on.", 3, 7),
+        ("cancellation", SITES, 2, 3),
+    ],
+)
+def test_a_text_bears_out_only_the_count_that_it_gives(kind, text, right, wrong):
+    assert not is_doubted(figures, text, kind, right)
+    assert is_doubted(figures, text, kind, wrong)
+
+
+def test_a_whole_line_needs_a_count_only_if_it_went_unit_by_unit():
+    assert not is_doubted(figures, "It was all billed again by mistake.", "billing-error", 10)
+    assert is_doubted(figures, "The spare one came back.", "return", 10)
+
+
+def test_a_test_that_passed_some_units_supports_no_count():
+    assert is_doubted(figures, "Four routers tested. Three: no fault found.", "damaged-goods", 4)
+
+
+@pytest.mark.parametrize(
+    ("text", "prices"),
+    [("44 a box instead of 50, deal?", ["44"]), ("They wanted 44, got 47, and paid 50", [])],
+)
+def test_a_bare_number_is_the_agreed_price_if_none_lies_between(text, prices):
+    found = noted(figures, text, "price-correction", units=10, net="60.00")
+    assert claimed(Field.AGREED_PRICE, found) == prices
+
+
+def test_the_only_sum_in_a_grant_is_its_amount():
+    text = "Make it 50 ex VAT."
+    assert claimed(Field.AMOUNT, noted(figures, text, "goodwill")) == ["50"]
+    assert is_doubted(figures, text, "goodwill", net="60.00")
+
+
+@pytest.mark.parametrize("text", [SITES, "Its last live day was 15 June, as asked on 2 June."])
+def test_a_day_that_is_called_the_last_closes_a_cancellation(text):
+    assert claimed(Field.PERIOD_END, noted(closing, text, "cancellation")) == ["2026-06-15"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "doubted"),
+    [
+        ("price-correction", "For orders received by 31 March 2026.", True),
+        ("price-correction", "Quoted 2 March 2026, valid for 30 days.", True),
+        ("price-correction", "Quoted 12 May 2026, valid for 30 days.", False),
+        ("price-correction", "It applies from 1 July 2026.", True),
+        ("price-correction", "From 1 January 2026 until 31 December 2027.", False),
+        ("tax-adjustment", "The certificate expired on 30 April 2026.", True),
+        ("billing-error", "Counted on 4 May: two short. Stock is due on 1 September.", True),
+        ("billing-error", "Ordered on 4 May, and billed twice on INV-41007.", False),
+        ("goodwill", "Granted on 3 July, against May.", True),
+        ("goodwill", "Granted on 3 July, off the June subscription.", False),
+    ],
+)
+def test_evidence_of_another_time_is_doubted(kind, text, doubted):
+    assert is_doubted(closing, text, kind) is doubted
+
+
+def test_the_usual_order_settles_a_date_shortly_before_the_memo():
+    [days] = days_meant(ask("7751,06/07/2026,Router"), "GBP", date(2026, 7, 8)).values()
+    assert days == {date(2026, 7, 6)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'll hold off on paying until it comes.",
+        "The fitter could hold it up against the door.",
+        "There is nothing to refund as such, but here is a gesture.",
+        "She wants it left on the account, not refunded.",
+    ],
+)
+def test_harmless_words_take_no_credit_away(text):
+    assert not hold_in(text) and not refusal_in(text)
+
+
+def test_a_customer_is_mentioned_by_a_whole_word_of_its_name():
+    assert is_mentioned("C1042 Harlow Dental", "Harlow's order")
+    assert is_mentioned("Harlow Dental", "jo@harlowdental.example")
+    assert not is_mentioned("Gra Bakehouse", "They are grand.")
+
+
+def test_an_item_is_known_in_the_plural():
+    assert not Items.apart("Harness", ["Harness", "Tracker"]).names_only_others(
+        "trackers, harnesses"
+    )
+
+
+def test_a_sentence_runs_over_a_wrapped_line():
+    text = "Hello.\nTwo came back, and\nfour did not. Thanks"
+    assert text[slice(*sentence_around(text, (7, 10)))] == "Two came back, and\nfour did not."
+    assert text[slice(*clause_around(text, (7, 10)))] == "Two came back"
