@@ -8,15 +8,25 @@ from creditqc.app.other_customers import with_other_customers
 from creditqc.domain.memo import Entry, Queue
 from creditqc.extractors import MAX_BYTES, Extraction, extract
 from creditqc.extractors.texts import with_texts
-from creditqc.importers.discover import read_queue
+from creditqc.importers.copies import one_of_each
+from creditqc.importers.discover import read_files
+from creditqc.importers.importer import ImportSettings
+from creditqc.importers.mapping import load_mapping
 from creditqc.policy.terms import Policy
 
 THREADS = 4  # each waits on a helper process
 
 
 def read_input(paths: Iterable[str | Path], mapping: str | Path | None, policy: Policy) -> Queue:
+    return one_of_each(read_every_copy(paths, mapping, policy))
+
+
+def read_every_copy(
+    paths: Iterable[str | Path], mapping: str | Path | None, policy: Policy
+) -> Queue:
     """Scans are left for each memo's own turn, since OCR takes seconds."""
-    queue = _with_files_opened(read_queue(paths, mapping, policy.reasons))
+    settings = ImportSettings(load_mapping(mapping, policy.reasons), policy.reasons)
+    queue = _with_files_opened(read_files(paths, settings))
     return replace(queue, entries=with_other_customers(queue.entries))
 
 

@@ -11,11 +11,13 @@ from pathlib import Path
 from sqlalchemy import Engine
 
 from creditqc import corpus
-from creditqc.app.inputs import read_input
+from creditqc.app.inputs import read_every_copy, read_input
 from creditqc.app.intake import RunInput, arrivals_of, store_input
+from creditqc.app.old_exports import without_old_versions
 from creditqc.domain.identity import is_version
 from creditqc.domain.memo import MAIN_BOOK, SAMPLE_BOOK, Entry, Queue
 from creditqc.errors import SetupError, UnusableInputError
+from creditqc.importers.copies import one_of_each
 from creditqc.policy.load import load_policy
 from creditqc.policy.words import count
 from creditqc.readers.model.setup import model_access, refuse_unless_ready
@@ -121,9 +123,10 @@ def plan_run(db: Engine, request: RunRequest, settings: Settings) -> tuple[Run, 
         labels = [label for label in labels if label["memo"] in taken]
     elif request.paths:
         try:
-            queue = read_input(request.paths, request.mapping, run.policy)
+            queue = read_every_copy(request.paths, request.mapping, run.policy)
         except SetupError as error:
             raise UnusableInputError(str(error)) from None
+        queue = one_of_each(without_old_versions(db, run.book, queue))
     elif earlier:
         queue = Queue((), earlier.notices)
     else:

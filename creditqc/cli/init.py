@@ -48,16 +48,15 @@ def _write(texts: dict[Path, str]) -> None:
 
 
 def _report(drafts: "Drafts", texts: dict[Path, str]) -> None:
-    from creditqc.onboarding.readiness import NAME_THE_CURRENCY
-
     out = console()
     out.print(f"Memos read: {drafts.memos:,}.")
-    if drafts.without_currency:
-        out.print(f"With no currency: {drafts.without_currency:,}. {NAME_THE_CURRENCY}")
+    for gap in drafts.gaps:
+        out.print(gap)
     if drafts.errors:
         out.print(f"Not read: {len(drafts.errors):,}. The first: {drafts.errors[0]}")
     for path, text in texts.items():
-        out.print(f"Wrote {path}. Guesses in it: {text.count('  # guess')}.")
+        guesses, blanks = text.count("  # guess"), text.count("  # fill in")
+        out.print(f"Wrote {path}. Guesses in it: {guesses}. Lines marked `fill in`: {blanks}.")
     out.print("No memo is clear until you have checked the guesses and set confirmed = true.\n")
     rules = table("Rule", "Can be checked on", "The rest lack", "To unlock", whole=["Rule"])
     for rule in drafts.rules:

@@ -1,12 +1,9 @@
 """Service periods that an export gives only in the descriptions of its invoices' lines."""
 
 from dataclasses import replace
-from datetime import timedelta
 
 from creditqc.domain.memo import Entry, Invoice, InvoiceLine
-from creditqc.importers.values.periods import period_in
-
-_NEAR = timedelta(days=370)  # a period further from its invoice's date is some other date
+from creditqc.importers.values.periods import period_billed
 
 
 class DescribedPeriods:
@@ -47,10 +44,5 @@ def _with_periods(invoice: Invoice) -> Invoice:
 
 
 def _with_period(line: InvoiceLine, invoice: Invoice) -> InvoiceLine:
-    period = None if line.period else period_in(line.item)
-    if period is None:
-        return line
-    day = invoice.issued or period.start
-    return (
-        replace(line, period=period) if period.start - _NEAR <= day <= period.end + _NEAR else line
-    )
+    period = None if line.period else period_billed(line.item, invoice.issued)
+    return replace(line, period=period) if period else line

@@ -1,8 +1,10 @@
 """Walk the given paths, and hand each file to the importer that recognises it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
 from creditqc.domain.memo import Entry
@@ -51,7 +53,7 @@ def sort_files(paths: list[Path], settings: ImportSettings) -> SortedFiles:
     for path in paths:
         if not os.path.lexists(path):
             raise SetupError(f"{path}: no such file or folder.")
-    walk = _FileSorter(settings)
+    walk = _FileSorter(settings, cache(partial(_importer_of, settings=settings)))
     walk.visit_all([InputFile(path, named=True) for path in paths])
     for folder in dict.fromkeys(path.parent for path in paths if path.is_file()):
         walk.look_beside(folder)
@@ -60,27 +62,25 @@ def sort_files(paths: list[Path], settings: ImportSettings) -> SortedFiles:
 
 
 class _FileSorter:
-    def __init__(self, settings: ImportSettings) -> None:
+    def __init__(
+        self, settings: ImportSettings, importer_of: Callable[[InputFile], Importer | None]
+    ) -> None:
         self.found = SortedFiles()
         self.unrecognised: list[InputFile] = []
-        self._settings = settings
+        self._settings, self._importer_of = settings, importer_of
         self._seen: set[Path] = set()  # folders and companions, which may be reached twice
         self._inputs = 0
 
     def visit_all(self, files: list[InputFile]) -> None:
-        attachments, before = list(filter(_is_attachments, files)), self._inputs
-        like_attachments = [
-            file for file in files if file not in attachments and _is_mostly_documents(file)
-        ]
+        before, attachments = self._inputs, []
+        has_an_export = cache(lambda: any(map(self._is_an_export, files)))
         for file in files:
-            if file not in attachments and file not in like_attachments:
-                self._visit(file)
-        for file in like_attachments:
-            if self._has_an_export(files) and self._holds_no_input(file):
-                self._take_attachments(file)
+            may_hold_them = not file.named and file.path.is_dir() and has_an_export()
+            if _is_attachments(file) or (may_hold_them and self._holds_only_documents(file)):
+                attachments.append(file)
             else:
                 self._visit(file)
-        # With no input beside it, a folder called attachments is a folder like any other.
+        # With no input beside it, such a folder is a folder like any other.
         take = self._take_attachments if self._inputs > before else self._visit
         for file in attachments:
             take(file)
@@ -93,14 +93,20 @@ class _FileSorter:
             elif self._settings.mapping.extras.is_called(file.path.name, file.path.stem):
                 self._take_extras(file)
 
-    def _has_an_export(self, files: list[InputFile]) -> bool:
-        claimed = self.found.claimed
-        exports = {file.path for one in claimed if one is not PACKETS for file in claimed[one]}
-        return any(f.path in exports or f.path.suffix.lower() in SPREADSHEETS for f in files)
+    def _is_an_export(self, file: InputFile) -> bool:
+        if file.path.suffix.lower() in SPREADSHEETS:
+            return True
+        with suppress(OSError):  # which its own visit reports
+            return file.path.is_file() and self._importer_of(file) not in (None, PACKETS)
+        return False
 
-    def _holds_no_input(self, folder: InputFile) -> bool:
-        """A PDF can be an e-invoice, and a folder of documents can be another month's export."""
-        apart = _FileSorter(self._settings)
+    def _holds_only_documents(self, folder: InputFile) -> bool:
+        """Beside an export, such a folder holds its attachments, whatever the team calls it. But a
+        PDF can be an e-invoice, and a folder of documents can have another month's export."""
+        endings = [path.suffix.lower() for path in folder.path.rglob("[!.]*") if path.is_file()]
+        if 2 * sum(ending in _DOCUMENTS for ending in endings) <= len(endings):
+            return False
+        apart = _FileSorter(self._settings, self._importer_of)
         apart._visit(folder)
         return not (apart.found.claimed or apart.found.extras or apart.found.attachments)
 
@@ -129,14 +135,6 @@ class _FileSorter:
             self.unrecognised.append(file)
         self._inputs += importer is not None or file.path.suffix.lower() in SPREADSHEETS
 
-    def _importer_of(self, file: InputFile) -> Importer | None:
-        if opens_with_the_title(file):  # so a queue of packets loads no other importer
-            return PACKETS
-        from creditqc.importers.registry import importers_for
-
-        importers = importers_for(self._settings.mapping)
-        return next((one for one in importers if one.identify(file, self._settings)), None)
-
     def _take_extras(self, file: InputFile) -> bool:
         if file.path.suffix.lower() not in SPREADSHEETS:
             return False
@@ -160,12 +158,13 @@ def _is_attachments(file: InputFile) -> bool:
     return file.path.name.lower() == "attachments" and file.path.is_dir()
 
 
-def _is_mostly_documents(file: InputFile) -> bool:
-    """Beside an export, such a folder holds its attachments, whatever the team calls it."""
-    if file.named or not file.path.is_dir():
-        return False
-    endings = [path.suffix.lower() for path in file.path.rglob("[!.]*") if path.is_file()]
-    return 2 * sum(ending in _DOCUMENTS for ending in endings) > len(endings)
+def _importer_of(file: InputFile, settings: ImportSettings) -> Importer | None:
+    if opens_with_the_title(file):  # so a queue of packets loads no other importer
+        return PACKETS
+    from creditqc.importers.registry import importers_for
+
+    importers = importers_for(settings.mapping)
+    return next((one for one in importers if one.identify(file, settings)), None)
 
 
 def _sort_the_rest(files: list[InputFile], found: SortedFiles, settings: ImportSettings) -> None:

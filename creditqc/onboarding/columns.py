@@ -8,6 +8,7 @@ from creditqc.importers.tables.grid import numbers_in
 from creditqc.importers.tables.spec import NUMBERS, Holds, TableSpec
 from creditqc.importers.values import words
 from creditqc.importers.values.dates import read_date
+from creditqc.importers.values.periods import period_in
 from creditqc.onboarding.tables import FoundTable
 from creditqc.onboarding.vocabulary import is_of_lines, likeness, translation
 
@@ -79,6 +80,10 @@ class Columns:
         taken = {guess.header for guess in self.guesses.values()} | set(self.table.where)
         return [header for header in self.sheet.headers if header not in taken]
 
+    def free_like(self, name: str) -> list[str]:
+        """The free columns whose headers could be that one's."""
+        return [h for h in self.free if likeness(h, name, self.table.name) is not None]
+
     def header(self, name: str) -> str | None:
         return self.guesses[name].header if name in self.guesses else None
 
@@ -108,6 +113,8 @@ class Columns:
             return not (self.is_of_heading(header) and self._sums_lines(header))
         if name in self.table.shape.per_line and self.sheet.marks_line_columns:
             return not self.is_of_heading(header)
+        if name == "service_period":
+            return our_name or any(map(period_in, values))
         if name == "line":
             return self._numbers_lines(header)
         if name == "tax_rate":  # ERPNext lists a document's taxes beside its lines
@@ -131,8 +138,7 @@ class Columns:
     def _prefer_description(self) -> None:
         """Beside a Description, Item holds a code. Attachments use the item's name."""
         item = self.header("item")
-        named = (h for h in self.free if likeness(h, "item", self.table.name) is not None)
-        description = next((h for h in named if self.sheet.values[h]), None)
+        description = next((h for h in self.free_like("item") if self.sheet.values[h]), None)
         if item and description and self.sheet.mostly(item, lambda cell: " " not in cell):
             self.guesses.setdefault("sku", ColumnGuess(item, BY_VALUES))
             self.guesses["item"] = ColumnGuess(description, BY_HEADER)
@@ -152,6 +158,17 @@ class Columns:
         self.take("line", (h for h in self.free if self._counts_from_one(h)))
         if self.table.name == "credits":
             self.take("reason", filter(self.holds_reasons, self.free))
+
+    def fill_period(self) -> None:
+        """Where neither two dates nor the item's text give it, a remark on the line often does."""
+
+        def periods(header: str) -> int:
+            return sum(bool(period_in(row[header])) for row in self.sheet.rows)
+
+        if not {"service_start", "service_end"} <= self.guesses.keys():
+            texts = self.free_like("item")
+            given = periods(item) if (item := self.header("item")) else 0
+            self.take("service_period", (header for header in texts if periods(header) > given))
 
     def holds_reasons(self, header: str) -> bool:
         """A few short codes, most of which speak of some reason, and not all of the same one."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from creditqc.app.check import check_queue
 from creditqc.domain.memo import Memo, Queue
 from creditqc.errors import SetupError
+from creditqc.importers.copies import one_of_each
 from creditqc.importers.discover import read_files
 from creditqc.importers.file_sorter import SortedFiles, sort_files
 from creditqc.importers.importer import ImportSettings
@@ -21,11 +22,13 @@ from creditqc.importers.unrecognised import shipped_mapping_for
 from creditqc.importers.values.words import slug
 from creditqc.onboarding import translations
 from creditqc.onboarding.currency import home_currency
+from creditqc.onboarding.formats import likelier
 from creditqc.onboarding.links import guess_columns
 from creditqc.onboarding.logs import find_log
 from creditqc.onboarding.mapping_draft import MappingDraft
+from creditqc.onboarding.papers import our_name
 from creditqc.onboarding.policy_draft import draft_policy
-from creditqc.onboarding.readiness import RuleReadiness, readiness
+from creditqc.onboarding.readiness import RuleReadiness, gaps_in, readiness
 from creditqc.onboarding.reason_forms import ADDED_REASONS
 from creditqc.onboarding.survey import OUR_TABLES, Sheet, survey
 from creditqc.onboarding.tables import find_tables
@@ -41,7 +44,7 @@ class Drafts:
     shipped_mapping: str | None
     policy: str
     memos: int
-    without_currency: int  # of those
+    gaps: list[str]  # what those lack, and what to do about it
     errors: list[str]  # of what could not be read
     rules: list[RuleReadiness]
 
@@ -67,7 +70,7 @@ def draft(folder: Path) -> Drafts:
     shipped = _shipped_with_joins(_spreadsheets(found))
     mapping = MappingDraft()
     if shipped:
-        queue = read_files([folder], ImportSettings(load_mapping(shipped), reasons))
+        queue = one_of_each(read_files([folder], ImportSettings(load_mapping(shipped), reasons)))
     else:
         queue = _draft_mapping(mapping, folder, found, reasons)
 
@@ -80,9 +83,11 @@ def draft(folder: Path) -> Drafts:
     return Drafts(
         mapping=mapping if mapping.is_needed else None,
         shipped_mapping=shipped,
-        policy=draft_policy(memos, terms, [rule.id for rule in rules if rule.never]),
+        policy=draft_policy(
+            memos, terms, [rule.id for rule in rules if rule.never], our_name(queue)
+        ),
         memos=len(memos),
-        without_currency=sum(memo.currency is None for memo in memos),
+        gaps=[*gaps_in(memos), *mapping.gaps],
         errors=errors,
         rules=rules,
     )
@@ -142,20 +147,11 @@ def _read(
     while True:
         settings = _RecordingSettings(parse_mapping(mapping.text), reasons)
         try:
-            return read_files([folder], settings), settings.codes
+            return one_of_each(read_files([folder], settings)), settings.codes
         except AmbiguousColumnError as error:
             if error.key in mapping.formats:  # in a table that no mapping describes
                 raise
-            mapping.formats[error.key] = _likelier(error.key, sheets)
-
-
-def _likelier(key: str, sheets: list[Sheet]) -> str:
-    text = "\n".join(v for s in sheets for values in s.values.values() for v in values[:100])
-    if key == "dates":
-        return "month-first" if re.search(r"(?m)^(USD|USA|US Dollar|\$.*)$", text) else "day-first"
-    if key == "decimal":
-        return "," if re.search(r"(?m)^\W*[\d. ]+,\d\d?\W*$", text) else "."
-    return "fraction"
+            mapping.formats[error.key] = likelier(error.key, sheets)
 
 
 def _memos(queue: Queue) -> list[Memo]:

@@ -9,7 +9,7 @@ from creditqc.importers.tables.grid import numbers_in
 from creditqc.onboarding.columns import ColumnGuess, Columns, is_number
 
 _BY_SUMS = "from the arithmetic of its rows"
-_OF_FIGURES = ("quantity", "unit_price", "net", "tax", "gross")
+_OF_FIGURES = ("quantity", "unit_price", "net", "tax", "gross", "discount")
 _ROWS, _MOST_COLUMNS = 200, 12
 _CENT = Decimal("0.011")
 
@@ -79,8 +79,12 @@ class _Figures:
         if not self._is_invoices or not all(header in self._numbers for header in named):
             return
         quantity, price, net = named
-        rates = (h for h in self._free() if self._holds(_is_less_pct, quantity, h, price, net))
-        self._columns.take("discount_pct", rates)
+        guesses, bare = self._columns.guesses, self._columns.header("discount")
+        for header in (*filter(self._numbers.__contains__, [bare or ""]), *self._free()):
+            if "discount_pct" not in guesses and self._holds(
+                _is_less_pct, quantity, header, price, net
+            ):
+                self._settle("discount_pct", header)
 
     def _free(self) -> list[str]:
         return [header for header in self._numbers if header in self._columns.free]

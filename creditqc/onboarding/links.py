@@ -21,7 +21,9 @@ def guess_columns(credits: FoundTable, invoices: FoundTable) -> tuple[Columns, C
     for columns in (credited, billed):
         columns.fill_from_values()
     _guess_customer(credited, billed)
+    _guess_item(credited, billed)
     _guess_invoice_line(credited, billed)
+    billed.fill_period()
     for columns in (credited, billed):
         guess_figures(columns)
     credited.fill_void()
@@ -74,8 +76,7 @@ def _guess_customer(credited: Columns, billed: Columns) -> None:
     def candidates(columns: Columns) -> list[str]:
         """The one guessed, and others with a customer's header, or failing those any."""
         if guessed := columns.header("customer"):
-            others = (h for h in columns.free if likeness(h, "customer", "credits") is not None)
-            return [guessed, *others]
+            return [guessed, *columns.free_like("customer")]
         return [header for header in columns.free if len(columns.sheet.values[header]) > 1]
 
     for ours, theirs in product(candidates(credited), candidates(billed)):
@@ -87,6 +88,23 @@ def _guess_customer(credited: Columns, billed: Columns) -> None:
                 if columns.header("customer") != header:
                     columns.guesses["customer"] = ColumnGuess(header, BY_VALUES)
             return
+
+
+def _guess_item(credited: Columns, billed: Columns) -> None:
+    """Of an item's name and its description, the one in which a credit repeats its invoice."""
+    pairs = _linked_rows(credited, billed)[:200]
+
+    def agreement(headers: tuple[str, str]) -> int:
+        ours, theirs = headers
+        return sum(any(c[ours] == row[theirs] != "" for row in rows) for c, rows in pairs)
+
+    def candidates(columns: Columns) -> list[str]:
+        return [*filter(None, [columns.header("item")]), *columns.free_like("item")]
+
+    if best := max(product(candidates(credited), candidates(billed)), key=agreement, default=()):
+        for columns, header in zip((credited, billed), best, strict=True):
+            if columns.header("item") != header:
+                columns.guesses["item"] = ColumnGuess(header, BY_VALUES)
 
 
 def _guess_invoice_line(credited: Columns, billed: Columns) -> None:
@@ -108,6 +126,11 @@ def _guess_invoice_line(credited: Columns, billed: Columns) -> None:
 
 
 def _linked_rows(credited: Columns, billed: Columns) -> list[tuple[Cells, list[Cells]]]:
-    link, key = credited.header("invoice") or "", billed.table.key
+    if (link := credited.guesses.get("invoice")) is None:
+        return []
+    key = billed.table.key
     invoices = {rows[0][key]: rows for rows in billed.sheet.documents(key)}
-    return [(row, invoices[row[link]]) for row in credited.sheet.rows if row.get(link) in invoices]
+    named = (
+        (row, re.search(link.pattern or "(.+)", row[link.header])) for row in credited.sheet.rows
+    )
+    return [(row, invoices[name[1]]) for row, name in named if name and name[1] in invoices]

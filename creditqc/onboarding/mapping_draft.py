@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from creditqc.importers.importer import some_of
 from creditqc.importers.tables.spec import TableSpec
 from creditqc.importers.values.dates import month_numbers
 from creditqc.importers.values.words import heading
@@ -44,6 +45,11 @@ class MappingDraft:
         return sum("# guess" in line for line in self._lines())
 
     @property
+    def gaps(self) -> Iterator[str]:
+        if codes := [code for code, word in self.words.get("reason", {}).items() if not word.ours]:
+            yield f"Reason codes to translate, under [words.reason]: {some_of(codes)}."
+
+    @property
     def is_needed(self) -> bool:
         return any(line and not line.startswith(("#", "[")) for line in self._lines())
 
@@ -57,9 +63,10 @@ class MappingDraft:
         if self.currency:
             entry = f"currency = {_value(self.currency.ours)}  # {self.currency.note}"
             yield entry if self.currency.applies else f"# {entry}"
+        lacks_issuer = not any("issued_by" in columns.guesses for columns in self.tables)
         for columns in self.tables:
             others = {name for other in self.tables for name in other.sheet.names}
-            yield from _table(columns, others - set(columns.sheet.names))
+            yield from _table(columns, others - set(columns.sheet.names), lacks_issuer)
         for kind, words in self.words.items():
             if words:
                 yield from ("", f"# {_ABOUT_WORDS[kind]}", f"[words.{kind}]")
@@ -68,7 +75,7 @@ class MappingDraft:
                 yield entry if word.applies else f"# {entry}"
 
 
-def _table(columns: Columns, other_files: set[str]) -> Iterator[str]:
+def _table(columns: Columns, other_files: set[str], lacks_issuer: bool) -> Iterator[str]:
     table, guesses, shape = columns.table, columns.guesses, columns.table.shape
     yield from ("", f"[{table.name}]")
     files = [_any_month(name, other_files) for name in table.sheet.names]
@@ -93,6 +100,9 @@ def _table(columns: Columns, other_files: set[str]) -> Iterator[str]:
             yield f"{name} = []  # guess: {_value(mistaken[0])} holds something else"
     if table.name == "credits" and "invoice" not in guesses and "invoice" not in free:
         yield "invoice = []  # No column names the invoice. extras.csv can."
+    if table.name != "invoices" and lacks_issuer:
+        likely = _value(next(iter(columns.free_like("salesperson")), "Created By"))
+        yield f"# issued_by = {likely}  # fill in, if a column says who raised the memo"
     if own := [guess.header for guess in guesses.values() if not guess.grounds]:
         yield f"# Read as they are headed: {', '.join(map(_value, own))}"
     if unread := [header for header in columns.free if header not in table.unless]:

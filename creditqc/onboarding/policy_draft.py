@@ -20,9 +20,8 @@ _OPENING = """\
 id = "OUR-POLICY"
 
 # Set this to true when you are through. Until then no memo is clear.
-confirmed = false
-
-# our_names = ["Your Company Ltd", "Your Product"]  # fill in: these are no customer's names"""
+confirmed = false"""
+_OUR_NAMES = "# Your company's names and brands, so that the reader takes none for a customer's."
 _CENTS = """\
 tolerance = 1  # guess: a cent is forgiven, as when tax is rounded on the whole document
 # round_each_unit = true  # if you round the credit for one unit, and then multiply"""
@@ -40,7 +39,9 @@ _CEILINGS_ON = (
 )
 
 
-def draft_policy(memos: Sequence[Memo], default: Terms, unchecked: Collection[str] = ()) -> str:
+def draft_policy(
+    memos: Sequence[Memo], default: Terms, unchecked: Collection[str] = (), us: str | None = None
+) -> str:
     """`unchecked` are the rules that the export gives no way to check."""
     invoices = list({invoice.id: invoice for memo in memos for invoice in memo.invoices}.values())
     currencies = Counter(memo.currency for memo in memos if memo.currency)
@@ -48,6 +49,7 @@ def draft_policy(memos: Sequence[Memo], default: Terms, unchecked: Collection[st
     has_goods = any(line.period is None for invoice in invoices for line in invoice.lines)
     blocks = [
         _OPENING,
+        _our_names(us),
         f"{_rounding(invoices)}\n{_CENTS}",
         _creditable(invoices, default),
         _TIME_LIMIT,
@@ -61,6 +63,13 @@ def draft_policy(memos: Sequence[Memo], default: Terms, unchecked: Collection[st
         *reason_forms(memos, default, by_use[0]),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _our_names(us: str | None) -> str:
+    if us is None:
+        return f'{_OUR_NAMES}\n# our_names = ["Your Company Ltd", "Your Brand"]  # fill in'
+    listed = json.dumps([us], ensure_ascii=False)
+    return f"{_OUR_NAMES}\nour_names = {listed}  # guess from the attachments; add the others"
 
 
 def _rounding(invoices: list[Invoice]) -> str:

@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from creditqc.domain.memo import Memo
 from creditqc.policy.checks import State
 from creditqc.policy.result import Result
 from creditqc.policy.rules import INVOICE, RULES
 
-NAME_THE_CURRENCY = 'Export the currency, or put currency = "USD" or the like in the mapping.'
+_NAME_THE_CURRENCY = 'Export the currency, or put currency = "USD" or the like in the mapping.'
 # By words in the name of the fact that is lacking. The first that fits is given.
 _REMEDIES = {
     "goods_days": "For goods, set goods_days in the policy. Otherwise export the service period.",
-    "a known currency": NAME_THE_CURRENCY,
+    "a known currency": _NAME_THE_CURRENCY,
     "invoice's status": 'Export the invoices\' status, or set creditable = "any" in the policy.',
     "attachment": "Put the evidence in attachments/, with its memo's number in its name.",
     "restocking": "Set restocking_pct under [schedule] in the policy.",
@@ -27,6 +28,10 @@ _REMEDIES = {
     "one invoice line": "Give invoice_line or sku in extras.csv.",
     "an invoice": "Export the invoices that the credits name, in the same currency.",
 }
+_NAME_THE_ISSUER = (
+    "Nobody can be caught approving their own, and sent-back memos are listed under no name. "
+    "Export who raised each memo, or give it in extras.csv, as issued_by."
+)
 _OTHERWISE = "Add it to the export, or name its column in the mapping."
 
 
@@ -42,6 +47,18 @@ class RuleReadiness:
     @property
     def never(self) -> bool:
         return self.checked == 0
+
+
+def gaps_in(memos: Sequence[Memo]) -> Iterator[str]:
+    """What memos lack that the table of rules does not show."""
+    live = [memo for memo in memos if not memo.void]
+    for fact, lacking, remedy in (
+        ("currency", sum(not memo.currency for memo in live), _NAME_THE_CURRENCY),
+        ("attachment", sum(not memo.attachments for memo in live), _REMEDIES["attachment"]),
+        ("issuer", sum(not memo.issued_by for memo in live), _NAME_THE_ISSUER),
+    ):
+        if lacking:
+            yield f"With no {fact}: {lacking:,}. {remedy}"
 
 
 def readiness(results: Sequence[Result]) -> list[RuleReadiness]:

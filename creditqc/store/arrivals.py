@@ -77,6 +77,18 @@ def under_ids(db: Database, book: str, memos: Collection[str]) -> dict[str, list
     return known
 
 
+def versions_taken(db: Database, book: str, memos: Collection[str]) -> dict[str, list[str | None]]:
+    """For each id, the oldest first, with None for one that could not be read. A version that was
+    refused, as when it came with a rival, was not taken."""
+    statement = """
+        select memo, array_agg(version order by entry_id) from entries
+        where book = :book and memo = any(:memos) and (error is null or version is null)
+        group by memo
+    """
+    rows = query(db, statement, book=book, memos=list(memos))
+    return defaultdict(list, ((memo, versions) for memo, versions in rows))
+
+
 def nameless_errors(db: Database, book: str) -> list[tuple[Known, Path]]:
     """The unreadable inputs in view that name no memo, each with where its file was."""
     statement = f"""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from pathlib import Path
 
 from creditqc.domain.memo import Entry
 from creditqc.domain.month import Month
@@ -44,6 +45,16 @@ def add_export(db: Database, book: str, run_id: str | None, entries: Sequence[En
         memos=[entry.memo_id or entry.source for entry in entries],
         days=[entry.memo.memo_date if entry.memo else None for entry in entries],
     )
+
+
+def files_taken(db: Database, book: str) -> set[Path]:
+    """Every file that an export of the book has had."""
+    statement = """
+        select distinct r.directory, unnest(x.files) from exports x left join runs r using (run_id)
+        where x.book = :book
+    """
+    rows = query(db, statement, book=book)
+    return {Path(directory or "", file).resolve() for directory, file in rows}
 
 
 def exports_bearing_on(

@@ -177,3 +177,48 @@ def test_a_documents_subtotal_is_not_taken_for_a_lines_net(tmp_path):
     invoices = table("Invoice Number", [f"INV-{n}" for n in "123"])
     *_, (memo, *_) = drafted(tmp_path, credit_notes=credits, invoices=invoices)
     assert [str(line.net) for line in memo.lines] == ["20.00", "30.00"]
+
+
+def test_a_name_beside_a_remark_that_holds_the_period_and_a_discount_that_is_a_rate(tmp_path):
+    invoices = """\
+Invoice Number,Item Name,Item Desc,Quantity,Item Price,Discount,Discount Amount,Item Total
+INV-1,Seat,01/10/2026 to 31/10/2026,8,48.00,10.00,38.40,345.60
+INV-1,Ribbon,,5,14.00,0.00,0.00,70.00
+"""
+    credits = """\
+Credit Note Number,Invoice Number,Salesperson,Item Name,Item Desc,Quantity,Item Total
+CN-1,INV-1,Jo,Seat,Two fewer,2,40.00
+CN-2,INV-1,Jo,Ribbon,,1,14.00
+"""
+    *_, (memo, _) = drafted(tmp_path, credit_notes=credits, invoices=invoices)
+    [billed] = memo.billed(memo.lines[0])
+    assert (billed.item, billed.discount_pct, billed.discount) == ("Seat", 10, 0)
+    assert (billed.period.start, billed.period.end) == (date(2026, 10, 1), date(2026, 10, 31))
+    assert '\n# issued_by = "Salesperson"' in (tmp_path / ".mapping.toml").read_text()
+    assert any(gap.startswith("With no issuer: 2.") for gap in draft(tmp_path).gaps)
+
+
+def test_the_company_that_signs_the_attachments_is_taken_for_ours(tmp_path):
+    (folder := tmp_path / "attachments").mkdir()
+    for n in range(4):
+        signed = "\nKind regards,\nBrook & Vale Supplies Ltd" * (n > 0)
+        (folder / f"CM-1 {n}.txt").write_text(f"To: Tarn Bakeries Ltd\n{n} came back.{signed}")
+    _, policy, _ = drafted(tmp_path, credit_lines=CREDITS, invoice_lines=INVOICES)
+    assert policy["our_names"] == ["Brook & Vale Supplies Ltd"]
+
+
+@pytest.mark.parametrize(
+    ("currency", "billed_on", "day"),
+    [
+        ("USD", "04/04/2026", date(2026, 5, 6)),
+        ("EUR", "04/04/2026", date(2026, 6, 5)),
+        ("USD", "24/04/2026", date(2026, 6, 5)),
+    ],
+)
+def test_a_date_is_read_as_the_others_are_or_else_as_its_currency_suggests(
+    tmp_path, currency, billed_on, day
+):
+    credits = f"Credit no,Invoice no,Date,Currency,Amount\nCN-1,A1,05/06/2026,{currency},5.00\n"
+    invoices = f"Invoice no,Date,Qty,Price\nA1,{billed_on},1,5.00\n"
+    *_, (memo,) = drafted(tmp_path, credits=credits, invoices=invoices)
+    assert memo.memo_date == day

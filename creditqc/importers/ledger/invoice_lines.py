@@ -7,6 +7,7 @@ from creditqc.domain.memo import InvoiceLine, Period
 from creditqc.domain.money import implied_rate
 from creditqc.errors import InputError
 from creditqc.importers.tables.record import Record
+from creditqc.importers.values.periods import period_billed
 
 _NONE = Decimal(0)
 
@@ -20,6 +21,9 @@ def read_line(row: Record, line_id: str | None, currency: str | None) -> Invoice
     start, end = cells("service_start"), cells("service_end")
     if start and end and start > end:
         raise row.error(f"the service period starts on {start}, after it ends on {end}")
+    period = Period(start, end) if start and end else None
+    if not period and (written := cells("service_period")):
+        period = period_billed(written, cells("issued"))
     units_per = cells("units_per")
     if units_per is not None and units_per <= 0:
         raise row.error(f"units_per is {units_per:f}; it must be more than zero")
@@ -38,7 +42,7 @@ def read_line(row: Record, line_id: str | None, currency: str | None) -> Invoice
         stated_tax=tax,
         sku=cells("sku") or "",
         item=cells("item") or "",
-        period=Period(start, end) if start and end else None,
+        period=period,
         tax_pct=rate,
         tax_included=bool(cells("tax_included")),
         second_tax_pct=cells("tax_rate_2") or _NONE,

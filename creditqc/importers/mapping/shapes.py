@@ -76,6 +76,7 @@ INVOICES = Shape(
         "withholding_rate": Holds.PERCENT,
         "service_start": Holds.DATE,
         "service_end": Holds.DATE,
+        "service_period": Holds.TEXT,
         "number": Holds.ID,
         "customer": Holds.ID,
         "currency": Holds.CURRENCY,

@@ -10,6 +10,7 @@ from creditqc.domain.memo import Period
 from creditqc.importers.values.dates import month_numbers, read_date
 
 _LONGEST = timedelta(days=5 * 366)
+_NEAR = timedelta(days=370)  # a period further from its invoice's date is some other date
 # The other short names are also words, as in "tool set 2026".
 _SHORT_MONTH = re.compile("jan|feb|mar|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz]")
 _HAS_A_YEAR = re.compile(r"20\d\d|\d[-/.]\d\d?[-/.]\d\d|\d[ -][A-Za-z]{3,9}[ -]\d\d")
@@ -39,6 +40,13 @@ _NOT_FOR_A_MONTH = re.compile(
     r"|deliver\w*|ship\w*|dated|edition|annual\w*|year\w*|quarter\w*|week\w*|months|ab|bis)\b"
 )
 _ANY_DATE = re.compile(rf"<\d+>|{_NUMERIC}|\d/20\d\d")
+
+
+def period_billed(text: str, issued: date | None) -> Period | None:
+    """The text's period, if an invoice of that day could be for it."""
+    period = period_in(text)
+    is_far = period and issued and not period.start - _NEAR <= issued <= period.end + _NEAR
+    return None if is_far else period
 
 
 @lru_cache(maxsize=4096)  # invoices repeat their descriptions

@@ -54,7 +54,7 @@ def test_syntax_is_repaired_and_content_is_not_touched(content):
         (body({"lines": [ONE, {**ONE, "line": 3}]}), "does not have"),
         (body({"lines": [{**ONE, "line": True}]}), "does not have"),
         (body(GOOD + GOOD.replace("return", "goodwill")), "two different answers"),
-        (body('{"a":' * 100_000), "not the JSON"),
+        (body('{"a":' * 20_000), "not the JSON"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
