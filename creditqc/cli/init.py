@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
+from creditqc.cli import options
 from creditqc.cli.terminal import console, table
 from creditqc.errors import SetupError
 
@@ -15,20 +16,34 @@ if TYPE_CHECKING:
 MAPPING, POLICY = Path("mapping.toml"), Path("policy.toml")
 
 
-def init(folder: Annotated[Path, Argument(metavar="FOLDER", help="Your export.")]) -> None:
+def init(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Your export.")],
+    mapping: options.Mapping = None,
+) -> None:
     """Look at an export, and draft mapping.toml and policy.toml here.
 
-    It never writes over a file. Example: creditqc init exports/july
-    """
-    from creditqc.onboarding.drafting import draft
+    With --mapping, it drafts only the policy. It never writes over a file.
 
-    drafts = draft(folder)
+    Example: creditqc init exports/july
+    """
+    from creditqc.onboarding.drafting import NoMemoReadError, draft
+
+    try:
+        drafts = draft(folder, mapping)
+    except NoMemoReadError as error:
+        if not error.mapping.tables:
+            raise
+        _write({MAPPING: error.mapping.text})
+        again = shlex.join(["creditqc", "init", str(folder), "--mapping", str(MAPPING)])
+        raise SetupError(
+            f"{error}\nWrote {MAPPING}, as far as it could. Correct it, and then:\n  {again}"
+        ) from None
     texts = {MAPPING: drafts.mapping.text} if drafts.mapping else {}
     texts[POLICY] = drafts.policy
     _write(texts)
     _report(drafts, texts)
     command = ["creditqc", "check", str(folder), "--policy", str(POLICY)]
-    if mapping := str(MAPPING) if drafts.mapping else drafts.shipped_mapping:
+    if mapping := str(MAPPING) if drafts.mapping else drafts.ready_mapping:
         command += ["--mapping", mapping]
     print(f"\nNext:\n  {shlex.join(command)}")
 

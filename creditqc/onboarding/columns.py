@@ -74,6 +74,7 @@ class Columns:
         self._prefer_payment_status()
         self._skip_percentages()
         self._prefer_description()
+        self._prefer_customers_name()
 
     @property
     def free(self) -> list[str]:
@@ -142,6 +143,22 @@ class Columns:
         if item and description and self.sheet.mostly(item, lambda cell: " " not in cell):
             self.guesses.setdefault("sku", ColumnGuess(item, BY_VALUES))
             self.guesses["item"] = ColumnGuess(description, BY_HEADER)
+
+    def _prefer_customers_name(self) -> None:
+        """Beside a Customer Name, Customer holds a code. Attachments use the name."""
+
+        def holds_codes(header: str) -> bool:
+            return self.sheet.mostly(header, lambda cell: " " not in cell)
+
+        names = (
+            h for h in self.free_like("customer") if self.sheet.values[h] and not holds_codes(h)
+        )
+        if (
+            (header := self.header("customer"))
+            and holds_codes(header)
+            and (name := next(names, None))
+        ):
+            self.guesses["customer"] = ColumnGuess(name, BY_VALUES)
 
     def _skip_percentages(self) -> None:
         """NetSuite gives a discount line a percentage for its price."""

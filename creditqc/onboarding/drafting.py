@@ -38,10 +38,16 @@ from creditqc.readers.registry import reader_named
 _CODE = re.compile(r"\w+(?:-\w+){0,3}")  # anything longer is a remark
 
 
+class NoMemoReadError(SetupError):
+    def __init__(self, folder: Path, first_error: str, mapping: MappingDraft) -> None:
+        super().__init__(f"No memo in {folder} can be read. {first_error}")
+        self.mapping = mapping  # as far as it could be guessed
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Drafts:
-    mapping: MappingDraft | None  # None: the export needs none, or a shipped one
-    shipped_mapping: str | None
+    mapping: MappingDraft | None  # None: the export needs none, or has one already
+    ready_mapping: str | None  # the user's, or a shipped one
     policy: str
     memos: int
     gaps: list[str]  # what those lack, and what to do about it
@@ -62,27 +68,27 @@ class _RecordingSettings(ImportSettings):
         return found
 
 
-def draft(folder: Path) -> Drafts:
+def draft(folder: Path, own_mapping: str | None = None) -> Drafts:
     """Raises SetupError if no memo can be found there."""
     default = load_policy()
     reasons = [*default.reasons, *ADDED_REASONS]
     found = sort_files([folder], ImportSettings(Mapping()))
-    shipped = _shipped_with_joins(_spreadsheets(found))
+    ready = own_mapping or _shipped_with_joins(_spreadsheets(found))
     mapping = MappingDraft()
-    if shipped:
-        queue = one_of_each(read_files([folder], ImportSettings(load_mapping(shipped), reasons)))
+    if ready:
+        queue = one_of_each(read_files([folder], ImportSettings(load_mapping(ready), reasons)))
     else:
         queue = _draft_mapping(mapping, folder, found, reasons)
 
     memos, terms = _memos(queue), default.on(None)
     errors = [entry.error for entry in queue.entries if entry.error]
     if not memos:
-        raise SetupError(f"No memo in {folder} can be read, so nothing was written. {errors[0]}")
+        raise NoMemoReadError(folder, errors[0], mapping)
     tried = check_queue(queue, reader_named("columns"), parse_policy(draft_policy(memos, terms)))
     rules = readiness(tried.results)
     return Drafts(
         mapping=mapping if mapping.is_needed else None,
-        shipped_mapping=shipped,
+        ready_mapping=ready,
         policy=draft_policy(
             memos, terms, [rule.id for rule in rules if rule.never], our_name(queue)
         ),

@@ -6,7 +6,8 @@ from decimal import Decimal
 from itertools import permutations
 
 from creditqc.importers.tables.grid import numbers_in
-from creditqc.onboarding.columns import ColumnGuess, Columns, is_number
+from creditqc.onboarding.columns import BY_VALUES, ColumnGuess, Columns, is_number
+from creditqc.onboarding.vocabulary import plain_words
 
 _BY_SUMS = "from the arithmetic of its rows"
 _OF_FIGURES = ("quantity", "unit_price", "net", "tax", "gross", "discount")
@@ -16,8 +17,8 @@ _CENT = Decimal("0.011")
 
 def guess_figures(columns: Columns) -> None:
     figures = _Figures(columns)
-    figures.fill_from_values()
     figures.settle_net_tax_and_gross()
+    figures.fill_from_values()
     figures.settle_product()
     figures.settle_discount()
 
@@ -68,7 +69,10 @@ class _Figures:
                 prices = (h for h in self._free() if self._holds(_is_product, quantity, h, net))
                 columns.take("unit_price", prices)
             return
-        for header in self._free():
+        # Where no header speaks of a net, a bare Total may be it.
+        is_unheaded = "net" not in columns.guesses or columns.guesses["net"].grounds == BY_VALUES
+        is_bare = plain_words(columns.header("gross") or "") == "total"
+        for header in self._free_or("gross") if is_unheaded and is_bare else self._free():
             if self._holds(_is_product, quantity, price, header):
                 self._settle("net", header)
                 return
@@ -79,15 +83,17 @@ class _Figures:
         if not self._is_invoices or not all(header in self._numbers for header in named):
             return
         quantity, price, net = named
-        guesses, bare = self._columns.guesses, self._columns.header("discount")
-        for header in (*filter(self._numbers.__contains__, [bare or ""]), *self._free()):
-            if "discount_pct" not in guesses and self._holds(
-                _is_less_pct, quantity, header, price, net
-            ):
+        for header in () if self._columns.header("discount_pct") else self._free_or("discount"):
+            if self._holds(_is_less_pct, quantity, header, price, net):
                 self._settle("discount_pct", header)
+                return
 
     def _free(self) -> list[str]:
         return [header for header in self._numbers if header in self._columns.free]
+
+    def _free_or(self, name: str) -> list[str]:
+        """With the column whose header suggested that."""
+        return [h for h in self._numbers if h in (*self._columns.free, self._columns.header(name))]
 
     def _holds(self, test: Callable[..., bool], *headers: str) -> bool:
         """On most of the rows where the second is not nought, and the first is not one."""

@@ -32,9 +32,20 @@ def likeness(header: str, column: str, table: str) -> int | None:
         column, []
     )
     words = _CURRENCY_MARK.sub("", plain_words(_OF_LINES.sub("", header)))
+    words = re.sub(r"\b(\w+) \1\b", r"\1", words)  # as in Invoice: Invoice Number
     if is_of_lines(header) and (column, words) in (("line", "id"), ("item", "name")):
         return 0
-    return next((rank for rank, w in enumerate(wordings) if re.fullmatch(w, words)), None)
+    # A header that fits whole comes before any that fits only without its prefix.
+    tried = ((w, text) for text in (words, _without_prefix(words, column)) for w in wordings)
+    return next((rank for rank, (w, text) in enumerate(tried) if re.fullmatch(w, text)), None)
+
+
+def _without_prefix(words: str, column: str) -> str:
+    """Reports put the name of a record before each of its fields, as in Line Item Quantity."""
+    prefixes = _vocabulary()["prefixes"]
+    record = "line" if column in prefixes["of_a_line"] else "document"
+    rest = re.sub(f"^(?:{prefixes[record]}|{prefixes['custom']}) ", "", words)
+    return words if rest in prefixes["too_little"] else rest
 
 
 def kind_of(text: str) -> str | None:

@@ -222,3 +222,29 @@ def test_a_date_is_read_as_the_others_are_or_else_as_its_currency_suggests(
     invoices = f"Invoice no,Date,Qty,Price\nA1,{billed_on},1,5.00\n"
     *_, (memo,) = drafted(tmp_path, credits=credits, invoices=invoices)
     assert memo.memo_date == day
+
+
+@pytest.mark.parametrize(
+    ("credit_headers", "invoice_headers"),
+    [
+        (
+            "Credit Memo: ID,Credit Memo: Memo Number,Invoice: Invoice Number,Account: Number,"
+            "Account: Name,Credit Memo Item: Charge Name,Credit Memo Item: Quantity,"
+            "Credit Memo Item: Amount Without Tax,Credit Memo: Created By",
+            "Invoice: Invoice Number,Invoice Item: Charge Name,Invoice Item: Quantity,"
+            "Invoice Item: Unit Price",
+        ),
+        (
+            "uuid,credit_note_number,original_invoice_number,customer,customer_name,"
+            "line_item_description,line_item_quantity,line_item_amount,cf_raised_by",
+            "invoice_number,line_item_description,line_item_quantity,line_item_unit_amount",
+        ),
+    ],
+)
+def test_headers_that_begin_with_their_records_name(tmp_path, credit_headers, invoice_headers):
+    credits = f"{credit_headers}\n8a80,CN-1,INV-1,C7,Tarn Foods,Air probe,2,96.00,Jo\n"
+    invoices = f"{invoice_headers}\nINV-1,Air probe,10,48.00\nINV-1,Lamp,1,5.00\n"
+    *_, (memo,) = drafted(tmp_path, credits=credits, invoices=invoices)
+    [line], [billed] = memo.lines, memo.billed(memo.lines[0])
+    assert (memo.id, memo.customer, memo.issued_by) == ("CN-1", "Tarn Foods", "Jo")
+    assert (line.quantity, line.net, billed.item, billed.unit_price) == (2, 96, "Air probe", 48)

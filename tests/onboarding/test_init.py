@@ -24,8 +24,8 @@ def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "here")
 
 
-def init(folder):
-    return CliRunner().invoke(app, ["init", str(folder)], catch_exceptions=False).output
+def init(folder, *options):
+    return CliRunner().invoke(app, ["init", str(folder), *options], catch_exceptions=False).output
 
 
 def check_as_printed(output, reader="columns"):
@@ -137,3 +137,17 @@ def test_online_retail_with_headers_that_say_nothing(tmp_path):
     results = check_as_printed(init(tmp_path))
     kinds = [finding.kind for result in results for finding in result.findings]
     assert (len(results), kinds.count("duplicate"), kinds.count("price-above")) == (805, 30, 29)
+
+
+def test_a_mapping_that_reads_no_memo_is_written_to_be_corrected(tmp_path):
+    (folder := tmp_path / "july").mkdir()
+    (folder / "credits.csv").write_text("Credit no,Invoice no,Amount\nCN-1,A1,5.00\n")
+    (folder / "invoices.csv").write_text("Invoice no,Price,Zahl\nA1,5.00,1.5\n")
+    with pytest.raises(creditqc.SetupError, match=r"(?s)no column 'quantity'.*--mapping mapping"):
+        init(folder)
+    mapping = Path("mapping.toml")
+    assert list(Path().iterdir()) == [mapping]
+    named = '[invoices.columns]\nquantity = "Zahl"'
+    mapping.write_text(mapping.read_text().replace("[invoices.columns]", named))
+    (result,) = check_as_printed(init(folder, "--mapping", "mapping.toml"))
+    assert (result.memo, result.lines[0].invoice_line) == ("CN-1", "1")
