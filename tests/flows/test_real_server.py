@@ -1,4 +1,4 @@
-"""Opt-in: a real OpenAI-compatible server. docs/models.md says how to run it.
+"""Opt-in: a real OpenAI-compatible server, whose address is given in CREDITQC_TEST_SERVER.
 
 A tiny model answers badly. What is tested is that its replies are stored, and that the bad ones
 end as `unchecked` or `unread`.
