@@ -265,6 +265,8 @@ def _forms() -> list[tuple[re.Pattern[str], _Form, set[str]]]:
             r"(?:next|following|previous|last) (?:month|week)\b"
             rf"|\b{ORDINAL} (?:day )?of (?:the|this|that) month|\b{COUNT} (?:day|week|month)s? ago"
             rf"|\b{COUNT} (?:day|week|month)s? (?:after|into)\b|\b(?:after|past) (?:the )?month.end"
+            r"|\b(?:tomorrow|tmrw|mon|tues?|wed|thu(?:rs)?|fri|sat|sun) \d\d?(?:st|nd|rd|th)\b"
+            rf"(?! (?:of )?{MONTH})"
             rf"|\b(?:yesterday|today|this (?:morning|afternoon|week)|last night)\b"
             rf"|\b{WEEKDAY}\b(?![ ,(-]+(?:the )?(?:\d|{ORDINAL}|{MONTH}))"
             r"|\b(?:q[1-4]|(?:week|wk) ?\d\d)\b"

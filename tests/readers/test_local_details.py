@@ -9,6 +9,7 @@ import pytest
 
 from creditqc.domain.claims import Claim, Field
 from creditqc.policy.load import load_policy
+from creditqc.policy.terms import NetFormula
 from creditqc.readers.contrary import hold_in, refusal_in
 from creditqc.readers.local.closing import closing
 from creditqc.readers.local.days import days_meant
@@ -27,14 +28,14 @@ TERMS = load_policy().on(None)
 SITES = "Site | Last day of service\nLeeds | 15 June 2026\nYork | 15 June 2026\nHull | stays on"
 
 
-def noted(check, text, kind, units=1, net="50.00"):
+def noted(check, text, kind, units=1, net="50.00", **changes):
     """On a line of ten routers at 50.00, credited on 20 July."""
     credit = line(net, "0.00", units, kind, period_end=None)
     entered = Entered.on(memo(credit), credit, TERMS)
     entered = replace(
         entered, item="RT-1 Router", billed=D(10), price=D(50), credited_on=date(2026, 7, 20)
     )
-    return list(check(ask(text, item="Router"), SILENT, entered, kind))
+    return list(check(ask(text, item="Router"), SILENT, replace(entered, **changes), kind))
 
 
 def is_doubted(*args, **kwargs):
@@ -93,6 +94,14 @@ def test_the_only_sum_in_a_grant_is_its_amount():
 @pytest.mark.parametrize("text", [SITES, "Its last live day was 15 June, as asked on 2 June."])
 def test_a_day_that_is_called_the_last_closes_a_cancellation(text):
     assert claimed(Field.PERIOD_END, noted(closing, text, "cancellation")) == ["2026-06-15"]
+
+
+@pytest.mark.parametrize(
+    "text", ["Lite from 16 June. The term runs to 30 June.", "2 June: Lite from tomorrow, Tue 16th"]
+)
+def test_a_change_of_plan_closes_on_the_day_that_it_takes_effect(text):
+    found = noted(closing, text, "cancellation", formula=NetFormula.DOWNGRADE)
+    assert claimed(Field.PERIOD_END, found) == ["2026-06-16"]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from creditqc.domain.claims import Claim, Field, Grounds
+from creditqc.policy.terms import NetFormula
 from creditqc.readers.dates import Mention, mentions
 from creditqc.readers.local import thresholds as at
 from creditqc.readers.local.days import days_meant
@@ -28,6 +29,7 @@ _SOON = timedelta(7)
 _TIME = re.compile(r"(?i)\d:\d\d|\d ?[ap]\.?m\b")
 _TERMS = (Grounds.PRICE_CORRECTION, Grounds.TAX_ADJUSTMENT)  # which hold for a length of time
 _OF_ANY_AGE = (*_TERMS, Grounds.REBATE)
+_TAKES_EFFECT = re.compile(r"(?i)\b(?:from|eff\.|effect(?:ive)?:?)(?: tomorrow,?)?\s\Z")
 _LAST_DAY = re.compile(r"(?i)\b(?:last|final) (?:\w+ )?day(?: of \w+)?(?: is| was|[:,])?\s\Z")
 _LAST_DAY_HEADING = re.compile(r"(?i)\b(?:last|final) (?:\w+ )?day|\bend(?:s|ed| date)\b")
 _IN_FIGURES_OR_FAR = re.compile(r"(?i)\d[-/.]\d|\d{4}|month|quarter|year")
@@ -88,20 +90,29 @@ def _dates(question: Question, opinion: Opinion, entered: Entered) -> list[Dated
     stated, found = entered.line.period_end, []
     for mention, meant in days_meant(question, entered.currency, entered.credited_on).items():
         days = {stated} if stated and stated in meant else meant
-        chance = opinion.chance(mention.span, Tag.CLOSING_DAY)
-        if entered.is_prorated and _is_called_the_last(question.text, mention):
-            chance = max(chance, at.LIKELY)
         found.append(
             Dated(
                 mention=mention,
                 words=question.text[mention.start : mention.end],
                 days=days,
                 fits=bool(days) and all(map(entered.can_close_on, days)),
-                chance=chance,
+                chance=_chance(question, opinion, entered, mention),
                 is_the_day_of_writing=opinion.chance(mention.span, Tag.WRITTEN) >= at.LIKELY,
             )
         )
     return sorted(found, key=lambda dated: -dated.chance)
+
+
+def _chance(question: Question, opinion: Opinion, entered: Entered, mention: Mention) -> float:
+    """That it is the closing day: the encoder's, unless the words before it say so outright."""
+    chance = opinion.chance(mention.span, Tag.CLOSING_DAY)
+    if entered.formula is NetFormula.DOWNGRADE:
+        if question.period and mention.day == question.period.end:
+            return 0.0  # the term's end, which a change of plan leaves as it was
+        if _TAKES_EFFECT.search(question.text, max(0, mention.start - 40), mention.start):
+            return max(chance, at.LIKELY)
+    is_called = entered.is_prorated and _is_called_the_last(question.text, mention)
+    return max(chance, at.LIKELY) if is_called else chance
 
 
 def _is_called_the_last(text: str, mention: Mention) -> bool:

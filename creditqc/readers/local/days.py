@@ -99,7 +99,7 @@ def _in_words(written: str, near: set[date], question: Question) -> set[date]:
     if re.fullmatch(spellings.WEEKDAY, written, re.IGNORECASE):
         weekday = spellings.weekday(written)
         return {day - timedelta((day.weekday() - weekday) % 7) for day in near}
-    if ordinal := re.fullmatch(r"the (\d\d?)(?:st|nd|rd|th)", written):
+    if ordinal := re.fullmatch(r"[a-z]+ (\d\d?)(?:st|nd|rd|th)", written):
         if named := {
             dated.day
             for dated in mentions(question)

@@ -32,6 +32,7 @@ _CARRIED = (Grounds.RETURN, Grounds.DAMAGED_GOODS)
 _CARRIER = re.compile(
     r"(?i)\b(?:freight\w*|\w*haul\w*|couriers?|express|parcels?|pallets?|carriers?|cargo)\b"
 )
+_DELIVERED_TO = re.compile(r"(?i)\bto: +\Z")
 _BILLED_TWICE = re.compile(r"(?i)\bduplicat|\btwice\b|\bagain on\b|\b(?:two|second) invoice")
 _WE_WILL_CREDIT = re.compile(r"(?i)\b(?:we|I|accounts)(?:['’]ll| will|['’]m| am| are) credit")
 _NAME_GOES_ON = re.compile(r"(?:\b[A-Z][a-z]+ )*\Z")
@@ -94,7 +95,7 @@ def _enough_to_doubt(question: Question, name: str, span: Span, kind: str) -> fl
     is_the_sellers = kind in _SELLERS_WORD or _WE_WILL_CREDIT.search(question.text)
     if _signs(question.text, span):
         return inf if is_the_sellers else at.LIKELY
-    if kind in _CARRIED and _CARRIER.search(name):
+    if kind in _CARRIED and _CARRIER.search(name) and not _DELIVERED_TO.search(before):
         return inf
     return at.LIKELY if name.split()[-1].islower() else at.RIVAL  # as in "Reverse logistics"
 
