@@ -12,6 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from typer.testing import CliRunner
+
+from creditqc.cli import app
 
 BIN = Path(sys.executable).parent
 
@@ -49,8 +52,18 @@ class Command:
         printed = self(*arguments, "--json", exits=exits).stdout
         return [json.loads(line) for line in printed.splitlines()]
 
+    def prints(self, *arguments, exits=0):
+        """In the test's own process, which saves a second or two. Not for a flow or a server."""
+        given = {"env": self.settings, "catch_exceptions": False, "standalone_mode": False}
+        done = CliRunner().invoke(app, list(map(str, arguments)), **given)
+        assert (done.return_value or done.exit_code) == exits, done.output[-3000:]
+        return done.stdout
+
     def sql(self, query):
-        return list(csv.DictReader(io.StringIO(self("sql", query).stdout)))
+        # A command that may start and stop the built-in Postgres gets a process of its own.
+        is_named = "CREDITQC_DATABASE_URL" in self.settings
+        printed = self.prints("sql", query) if is_named else self("sql", query).stdout
+        return list(csv.DictReader(io.StringIO(printed)))
 
 
 def finish(process, exits=0):

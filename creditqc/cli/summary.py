@@ -16,6 +16,7 @@ from creditqc.policy.totals import COUNTED
 
 MOST = 50  # rows of a list
 MANY = 10  # findings that are alike; more are not listed one by one
+CAUSES = 5  # shown for a kind of finding that is not listed one by one
 COLOURS = {
     Status.UNCHECKED: "magenta",
     Status.HOLD: "red",
@@ -111,8 +112,11 @@ def _findings(out: Console, summary: Summary) -> None:
     # The kinds that come by the hundred would push the rare ones off the screen.
     common = [kind for kind in (Kind.UNREAD, Kind.MISSING_FACT) if kinds[kind] > MANY]
     listed = [(memo, finding) for memo, finding in summary.findings if finding.kind not in common]
-    messages = Counter((finding.kind, finding.message) for _, finding in listed)
+    messages = Counter((finding.kind, finding.message) for _, finding in summary.findings)
     repeated = {said: times for said, times in messages.items() if times > MANY}
+    for kind in common:  # their commonest causes, which may be a setting that is lacking
+        causes = [(said, n) for said, n in messages.most_common() if said[0] is kind and n > 1]
+        repeated |= causes[:CAUSES]
     listed = [pair for pair in listed if (pair[1].kind, pair[1].message) not in repeated]
     listed.sort(key=lambda pair: kinds[pair[1].kind])
     rows = table("Memo", "Line", "Kind", "Finding", right=("Line",), whole=("Memo", "Kind"))

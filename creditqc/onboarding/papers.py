@@ -28,8 +28,11 @@ def plain_texts(queue: Queue) -> Iterator[str]:
 def our_name(queue: Queue) -> str | None:
     """The company that the most files name, of those that are no customer."""
     memos = [entry.memo for entry in queue.entries if entry.memo]
-    customers = {_start(party.customer or "") for m in memos for party in (m, *m.invoices)} - {""}
-    named = Counter(name for text in plain_texts(queue) for name in set(_COMPANY.findall(text)))
+    names = {m.customer for m in memos} | {bill.customer for m in memos for bill in m.invoices}
+    customers = set(map(_start, filter(None, names)))
+    named: Counter[str] = Counter(
+        name for text in plain_texts(queue) for name in set(_COMPANY.findall(text))
+    )
     for name, files in sorted(named.items(), key=lambda pair: (-pair[1], pair[0])):
         if files >= _FEWEST_FILES and not any(start in name.casefold() for start in customers):
             return name

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 
 from creditqc.cli import app
 from creditqc.importers.packets.render import render
+from tests.importers.ledger.ledgers import save_csv, tables
 from tests.installed import Command
 from tests.memos import as_packet, line, memo
 from tests.packets import write_queue
@@ -139,3 +141,10 @@ def test_a_finding_that_every_memo_has_is_said_once(creditqc, tmp_path):
     queue = write_queue(62)
     said = creditqc("check", queue, "--reader", "keywords", "--policy", "draft.toml").stdout
     assert said.count("The policy holds guesses") == 1 and "15 times" in said
+
+
+def test_the_commonest_cause_of_many_missing_facts_is_named(tmp_path):
+    credits = [{"memo": f"CM-{n}", "reason": "goodwill"} for n in range(11)]
+    credits += [{"memo": f"CN-{n}", "reason": "return"} for n in range(2)]
+    said = Command().prints("check", save_csv(tmp_path, tables(credits)), "--reader", "columns")
+    assert re.search(r"2 times +missing-fact .*\s.*restocking", said)

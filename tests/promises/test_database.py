@@ -26,7 +26,6 @@ from tests.promises.release import (
     printed,
     results_lost,
     table,
-    together,
 )
 from tests.tampering import tamper
 
@@ -51,7 +50,7 @@ def assert_same_table(released, today, name):
 
 
 def test_the_views_have_the_same_rows_and_their_columns_come_first(upgraded):
-    today = together(upgraded, [("sql", f"select * from {view}") for view in VIEWS])
+    today = [upgraded.prints("sql", f"select * from {view}") for view in VIEWS]
     for view, text in zip(VIEWS, today, strict=True):
         assert_same_table(printed(f"views/{view}.csv"), text, view)
 
@@ -74,19 +73,20 @@ def test_what_was_stored_joins_the_chain(upgraded):
 
 def test_the_named_queries_keep_their_columns(upgraded):
     released = json.loads(printed("queries.json"))
-    today = together(upgraded, [("sql", name) for name in released])
+    today = [upgraded.prints("sql", name) for name in released]
     for (name, columns), text in zip(released.items(), today, strict=True):
         assert table(text)[0][: len(columns)] == columns, name
 
 
 def test_show_has_all_that_it_had(upgraded):
-    today = objects("".join(together(upgraded, [("show", memo, "--json") for memo in SHOWN])))
+    today = objects("".join(upgraded.prints("show", memo, "--json") for memo in SHOWN))
     assert results_lost(objects(printed("show.jsonl")), today, WORDING | {"detail", "what"}) == []
 
 
 def test_every_run_exports_what_it_did(upgraded, tmp_path):
     files = [*(f"{run}.jsonl" for run in RUNS), "july.csv", "july.xlsx"]
-    together(upgraded, [("export", name.partition(".")[0], tmp_path / name) for name in files])
+    for name in files:
+        upgraded.prints("export", name.partition(".")[0], tmp_path / name)
     for run in RUNS:
         today = objects((tmp_path / f"{run}.jsonl").read_text())
         assert results_lost(exported(run), today, WORDING) == [], run
@@ -102,7 +102,7 @@ def test_every_run_is_scored_again_from_its_stored_key_and_replies(upgraded):
     finished = [run for run in RUNS if run not in with_unchecked_memos]
     reports = {}
     for runs, exits in ((finished, 0), (with_unchecked_memos, 1)):
-        texts = together(upgraded, [("score", "--run-id", run, "--json") for run in runs], exits)
+        texts = [upgraded.prints("score", "--run-id", run, "--json", exits=exits) for run in runs]
         reports |= {report["run_id"]: report for report in map(json.loads, texts)}
     assert set(reports) == set(RUNS)
 
@@ -203,15 +203,13 @@ def test_the_deployed_flow_finds_nothing_new_in_what_was_checked(resuming, prefe
 
 def test_people_go_on_recording_against_released_ids(upgraded):
     [over_credit] = {result["memo"]: result["findings"] for result in exported("july")}["G-405"]
-    together(
-        upgraded,
-        [
-            ("dismiss", over_credit["id"], *SIGNED),
-            ("dismiss", "--run-id", "july", "--kind", "authority", *SIGNED),
-            ("read", "G-409", 1, "--reason", "return", "--period-end", "2026-06-20", *SIGNED),
-            ("mark", "G-403", "uptime.pdf", "--as", "outdated", *SIGNED),
-        ],
-    )
+    for arguments in (
+        ("dismiss", over_credit["id"], *SIGNED),
+        ("dismiss", "--run-id", "july", "--kind", "authority", *SIGNED),
+        ("read", "G-409", 1, "--reason", "return", "--period-end", "2026-06-20", *SIGNED),
+        ("mark", "G-403", "uptime.pdf", "--as", "outdated", *SIGNED),
+    ):
+        upgraded.prints(*arguments)
     rows = upgraded.sql(
         "select memo, status, kind from memo_status left join open_findings using (memo)"
         " where memo in ('G-403', 'G-405', 'G-409', 'G-414') order by memo"

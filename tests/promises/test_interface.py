@@ -51,13 +51,9 @@ def test_the_comparison_allows_additions_and_nothing_else():
 def test_every_command_takes_its_released_flags(offline):
     # With --help no value is looked at, but an unknown flag is still refused.
     offline("check", "--no-such-flag", "--help", exits=2)
-    together(
-        offline,
-        [
-            (command, *(f"{flag}1" if flag.endswith("=") else flag for flag in flags), "--help")
-            for command, flags in INTERFACE["commands"].items()
-        ],
-    )
+    for command, flags in INTERFACE["commands"].items():
+        given = (f"{flag}1" if flag.endswith("=") else flag for flag in flags)
+        assert "Usage:" in offline.prints(command, *given, "--help")
     assert offline("--version").stdout.strip() == library.__version__
     assert "check" in offline("-h").stdout
 

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 
+from creditqc.domain.date_order import USUAL_ORDER
 from creditqc.readers import spellings
 from creditqc.readers.dates import Mention, mentions, nearest
 from creditqc.readers.question import Question
 
 _IN_FIGURES = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.](\d{4}|\d\d))?")
 _IN_A_SENTENCE = re.compile(r"\b(?:on|by|until|since|before|after) \Z")  # so it dates no message
-_DAY_FIRST = ("EUR", "GBP", "AUD", "NZD", "CHF", "DKK", "NOK", "PLN", "CZK", "INR", "SGD", "BRL")
-_USUAL_ORDER = {"USD": "md"} | dict.fromkeys(_DAY_FIRST, "dm")
 _NEAR = timedelta(31)
 _SHORTLY = timedelta(21)
 _DAYS_AGO = {"today": 0, "this morning": 0, "this afternoon": 0, "yesterday": 1, "last night": 1}
@@ -26,7 +25,7 @@ def days_meant(
     found = mentions(question)
     words = {dated: question.text[dated.start : dated.end].casefold() for dated in found}
     orders = {_order(written) for dated, written in words.items() if dated.day} - {None}
-    usual = _USUAL_ORDER.get(currency or "")
+    usual = USUAL_ORDER.get(currency or "")
     meant = {
         dated: {dated.day}
         if dated.day
