@@ -45,7 +45,7 @@ def why_not_decide(
         return "The memo was not checked, so it cannot be accepted. Send it back, or run it again."
     if result.status is Status.HOLD and actor.role is Role.REVIEWER:
         return "Only a controller accepts a hold."
-    unread = (found.line for found in result.open_findings if found.kind is Kind.UNREAD)
+    unread = (found.line for found in result.findings if found.kind is Kind.UNREAD)
     if actor.role and (line := next(unread, None)):
         return f"Line {line} is unread. Record what its attachment says before you accept the memo."
     return None

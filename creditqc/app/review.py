@@ -78,12 +78,12 @@ def dismiss_finding(db: Engine, finding_id: str, signed: Signature) -> list[Reco
         return _dismiss_by_command(connection, [stored], signed)
 
 
-def dismiss_kind(db: Engine, run_id: str, kind: str, signed: Signature) -> tuple[int, int]:
-    """How many of the run's findings of a kind were open until now, and how many it has."""
+def dismiss_kind(db: Engine, run_id: str, kind: str, signed: Signature) -> tuple[list[Record], int]:
+    """The dismissals that it made, and how many findings of that kind the run has."""
     with sealed_transaction(db) as connection:
         arrivals.lock_intake(connection, shared=True)
         ids = findings.findings_of_kind(connection, load_run(connection, run_id).id, kind)
-        return len(_dismiss_by_command(connection, ids, signed)), len(ids)
+        return _dismiss_by_command(connection, ids, signed), len(ids)
 
 
 def _dismiss_by_command(

@@ -11,6 +11,7 @@ from creditqc.policy.checks import State
 from creditqc.policy.result import Finding, Kind, LineResult, Result, Status
 from creditqc.policy.rules import EVIDENCE, INVOICE, NET, TAX, TIER
 from creditqc.policy.totals import Totals, control_totals, tally_of
+from creditqc.policy.words import not_fully_checked
 
 # A cause with more than this share of the lines is more likely the set-up than the memos.
 COMMON = 5  # one in
@@ -20,6 +21,7 @@ _NO_PERIOD_END = (
     "That is the closing day, when the matter ended. An attachment or a column gives it. For a "
     'reason that may be credited at any time, set period = "any" in your policy.'
 )
+_READ_THEM = "After a run, confirm each with one key in `creditqc board`, or try another --reader."
 _REMEDIES = {
     "the restocking deduction": _GIVE_IN_POLICY,
     "the service-credit rate": _GIVE_IN_POLICY,
@@ -43,6 +45,7 @@ class Summary:
     held: list[HeldLine] = field(default_factory=list)  # the largest amount first, by currency
     findings: list[tuple[str | None, Finding]] = field(default_factory=list)  # open ones
     dismissed: int = 0
+    not_fully_checked: int = 0  # memos, among the clear
     awaiting: Counter[str] = field(default_factory=Counter)  # memos, by the tier that must approve
     unchecked: list[Result] = field(default_factory=list)
     out_of_scope: set[str] = field(default_factory=set)
@@ -86,6 +89,7 @@ def _note(result: Result, summary: Summary) -> Result:
     still_open = result.open_findings
     summary.findings += [(result.memo, finding) for finding in still_open]
     summary.dismissed += len(result.findings) - len(still_open)
+    summary.not_fully_checked += not_fully_checked(result)
     lacks_facts = any(finding.kind is Kind.MISSING_FACT for finding in still_open)
     for line in result.lines:
         if line.held:
@@ -96,8 +100,7 @@ def _note(result: Result, summary: Summary) -> Result:
     if result.error is None and (
         unread := sum(finding.kind is Kind.UNREAD for finding in still_open)
     ):
-        remedy = "Try another --reader, or record your own reading with `creditqc read`."
-        summary.causes["the attachment was not read", remedy] += unread
+        summary.causes["the attachment was not read", _READ_THEM] += unread
     return result
 
 

@@ -39,7 +39,7 @@ _FINDINGS = {
 _UNCHECKED = {"Memo": 14, "Source": 40, "Why it is unchecked": 90}
 _MEMOS = (
     _MEMO
-    | {"Status": 11, "Recommendation": 17}
+    | {"Status": 17, "Recommendation": 17}
     | _AMOUNTS
     | {"Source": 40, "Receipt": 24, "Awaits approval by": 18}
     | _DECISION
@@ -111,6 +111,7 @@ def _people_totals(memos: list[Reviewed]) -> Rows:
     yield "Accepted", decided[Decision.ACCEPTED]
     yield "Sent back", decided[Decision.SENT_BACK]
     yield "Not clear, and not decided", sum(memo.decision is None for memo in doubtful)
+    yield "Clear, but not fully checked", sum(words.not_fully_checked(m.result) for m in clear)
     yield "Clear, with a person's reading", sum(bool(m.standing(RecordKind.READING)) for m in clear)
 
 
@@ -166,8 +167,8 @@ def _memos(memos: list[Reviewed]) -> Rows:
         result, currency = memo.result, memo.result.currency
         bearing = (*memo.standing(RecordKind.READING), *memo.standing(RecordKind.MARK))
         yield (
-            *(result.memo, result.memo_date, result.customer, result.status, result.recommendation),
-            *(currency, Money(result.gross, currency)),
+            *(result.memo, result.memo_date, result.customer, words.status_of(result)),
+            *(result.recommendation, currency, Money(result.gross, currency)),
             Money(result.amount_at_issue_total, currency),
             *(result.source, result.receipt_id, result.awaits_tier, *_decision(memo)),
             "\n".join(map(record_sentence, bearing)) or None,

@@ -12,7 +12,6 @@ from creditqc.close.state import MonthState
 from creditqc.domain.memo import MAIN_BOOK
 from creditqc.domain.money import show
 from creditqc.policy.result import Status
-from creditqc.policy.totals import COUNTED
 from creditqc.policy.words import count
 from creditqc.store.closes import Close
 from creditqc.store.samples import Sample
@@ -59,12 +58,10 @@ def _more(total: int) -> list[str]:
 
 
 def _counts(state: MonthState) -> str:
-    counts = state.totals.counts
     told = f"{count(state.totals.memos_in, 'memo')}: "
-    told += ", ".join(f"{counts[status]:,} {status}" for status in COUNTED) + "."
-    if dismissed := state.cleared_by_dismissal:
-        told += f" Clear only because findings were dismissed: {dismissed:,}."
-    told += f" {counts[Status.VOID]:,} void, counted apart." if counts[Status.VOID] else ""
+    told += ", ".join(f"{memos:,} {status}" for status, memos in state.counts.items()) + "."
+    if void := state.totals.counts[Status.VOID]:
+        told += f" {void:,} void, counted apart."
     decided = [f"{n:,} {name.replace('-', ' ')}" for name, n in sorted(state.decisions.items())]
     return told + (f" Decided: {', '.join(decided)}." if decided else "")
 

@@ -66,10 +66,8 @@ def close(
     from creditqc.settings import load_settings
 
     which, settings = Month.parse(month), load_settings()
-    if dry_run and (ledger_total or sample or pack):
-        raise SetupError(
-            "--dry-run records nothing: leave out --ledger-total, --sample and --pack."
-        )
+    if dry_run and (sample or pack):
+        raise SetupError("--dry-run records nothing: leave out --sample and --pack.")
     if not (dry_run or (by or "").strip()):
         raise SetupError("Say who closes the month with --by NAME, or only look with --dry-run.")
     if seed is not None and not sample:
@@ -79,7 +77,7 @@ def close(
     with open_store(settings) as db:
         book = book or _book_with(db, which)
         if dry_run or by is None:
-            outcome = Outcome(load_month(db, book, which))
+            outcome = Outcome(load_month(db, book, which, ledger_total or ()))
             if outcome.state.is_empty:
                 raise actions.no_memos(outcome.state)
         else:
@@ -102,6 +100,8 @@ def close(
         print(jsonlib.dumps(state.to_json() | done))
     else:
         print_close(console(), outcome, sample_band(state.sample, settings.bands), written)
+        if dry_run and ledger_total:
+            print("A dry run keeps no ledger total, so give it again when you close.")
     return int(bool(state.left or state.changes))
 
 

@@ -16,15 +16,17 @@ MemoOrFile = Annotated[
 
 
 def decide(
-    memo: MemoOrFile,
+    memos: Annotated[
+        list[str], Argument(metavar="MEMO...", help="Memos' ids, or files that could not be read.")
+    ],
     decision: Annotated[Decision, Option("--as", help="What you decided.")],
     by: options.By,
     why: options.Why,
     book: options.BookOfMemo = None,
 ) -> None:
-    """Accept a memo or send it back. It stops waiting, until its facts change.
+    """Accept memos or send them back. Each stops waiting, until its facts change.
 
-    Its verdicts and status stay as they are.
+    Its verdicts and status stay as they are. They are decided in turn, and a refusal ends that.
 
     Example: creditqc decide CM-7001 --as sent-back --by "Your Name" --why "Line 2 is 40.00 over"
     """
@@ -33,8 +35,10 @@ def decide(
     from creditqc.bootstrap import open_store
 
     with open_store() as db:
-        seen = current_version(db, memo, book)
-        print_outcome(db, decisions.decide(db, seen, decision, sign(db, by, why)))
+        versions = [current_version(db, memo, book) for memo in dict.fromkeys(memos)]
+        signed = sign(db, by, why)
+        for seen in versions:
+            print_outcome(db, decisions.decide(db, seen, decision, signed))
 
 
 def comment(

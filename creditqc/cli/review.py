@@ -11,10 +11,10 @@ from creditqc.cli import options
 from creditqc.cli.terminal import console, remark
 from creditqc.domain.claims import Claim, Field
 from creditqc.domain.memo import MAIN_BOOK
-from creditqc.domain.records import Mark, Record
+from creditqc.domain.records import Mark, Record, RecordKind
 from creditqc.errors import SetupError
-from creditqc.policy.result import Kind
-from creditqc.policy.words import count
+from creditqc.policy.result import NOT_CHECKED, Kind
+from creditqc.policy.words import count, status_of
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
@@ -31,11 +31,12 @@ def dismiss(
     run: Annotated[
         str | None, Option("--run-id", "--run", metavar="ID", help="With --kind: a whole run's.")
     ] = None,
-    kind: Annotated[Kind | None, Option(metavar="KIND", help="Such as unread.")] = None,
+    kind: Annotated[Kind | None, Option(metavar="KIND", help="Such as cut-off.")] = None,
 ) -> None:
     """Dismiss a finding, for as long as its facts stay the same.
 
-    A verdict cannot be dismissed.
+    A verdict cannot be dismissed. To dismiss `unread` or `missing-fact` checks nothing, and the
+    auditor is told so: read the attachments in `creditqc board` instead, at one key each.
 
     Example: creditqc dismiss F-1a2b3c4d5e6f7a8b --by "Your Name" --why "Two separate shipments"
     """
@@ -46,17 +47,18 @@ def dismiss(
     with open_store() as db:
         signed = sign(db, by, why)
         if run and kind and not finding:
-            dismissed, found = dismiss_kind(db, run, kind, signed)
+            made, found = dismiss_kind(db, run, kind, signed)
         elif finding and not (run or kind):
-            dismissed, found = len(dismiss_finding(db, finding, signed)), 1
+            made, found = dismiss_finding(db, finding, signed), 1
         else:
             raise SetupError("Give a finding's id, or else both --run-id and --kind.")
-    already = f" Dismissed already: {found - dismissed:,}." if dismissed < found else ""
-    print(f"Dismissed {count(dismissed, 'finding')}.{already}")
-    if dismissed and kind in (Kind.UNREAD, Kind.MISSING_FACT):
+    already = f" Dismissed already: {found - len(made):,}." if len(made) < found else ""
+    print(f"Dismissed {count(len(made), 'finding')}.{already}")
+    if memos := {record.memo for record in made if record.value in NOT_CHECKED}:
         remark(
-            "These lines are still not fully checked, though their memos may now be clear. The "
-            "close and the auditor's pack will say so. To check one, record a reading of it."
+            f"That leaves {count(len(memos), 'memo')} not fully checked, and a wrong credit could "
+            "be among them. The board, the close and the auditor's pack will say so. To check "
+            "them, start `creditqc board` and record what each attachment shows."
         )
 
 
@@ -169,6 +171,10 @@ def print_outcome(db: "Engine", record: Record) -> None:
     from creditqc.cli.dossier import headline
     from creditqc.store.results import load_results
 
-    for result in load_results(db, [record.entry_id] if record.entry_id else []):
-        console().print("Recorded. The memo is now", headline(result))
     print(f"Record {record.id}: {record.what}.")
+    for result in load_results(db, [record.entry_id] if record.entry_id else []):
+        if record.kind is RecordKind.DECISION:
+            status = f"A decision never changes its status, which is {status_of(result)}."
+            print(f"{record.memo} no longer waits. {status}")
+        else:
+            console().print("The memo is now", headline(result))

@@ -11,6 +11,7 @@ from creditqc.app.summary import Summary
 from creditqc.cli.costs import describe_cost
 from creditqc.cli.summary import amount, counted_findings, print_totals, print_unchecked
 from creditqc.cli.terminal import section, table
+from creditqc.importers.importer import some_of
 from creditqc.policy import words
 from creditqc.store.credits import earliest_credit
 from creditqc.store.results import MovedVerdict, moved_verdicts
@@ -43,8 +44,8 @@ def print_run(out: Console, db: Engine, run: Run, outcome: "FlowOutcome") -> Non
         _print_moved(out, moved)
     out.print()
     if returned := come_back(db, run.id):
-        statuses = ", ".join(f"{memos:,} {status}" for status, memos in returned.items())
-        out.print(f"Sent back earlier, and changed since: {statuses}. The board lists them.")
+        groups = (f"{len(ids):,} {status} ({some_of(ids)})" for status, ids in returned.items())
+        out.print(f"Sent back earlier, and changed since: {'; '.join(groups)}.")
     if summary.findings:
         out.print(f"Open findings: {counted_findings(summary)}.")
     for note in (*summary.common_causes, *run.notices):

@@ -11,12 +11,12 @@ from creditqc.app.summary import Summary
 from creditqc.cli.terminal import section, table
 from creditqc.domain.money import show
 from creditqc.policy import words
-from creditqc.policy.result import Kind, Status
+from creditqc.policy.result import NOT_CHECKED, Status
 from creditqc.policy.totals import COUNTED
 
 MOST = 50  # rows of a list
-MANY = 10  # findings that are alike; more are not listed one by one
-CAUSES = 5  # shown for a kind of finding that is not listed one by one
+MANY = 10  # findings of one kind; more are not listed one by one
+CAUSES = 5  # rows for the kinds of finding that come by the hundred
 COLOURS = {
     Status.UNCHECKED: "magenta",
     Status.HOLD: "red",
@@ -84,6 +84,11 @@ def print_totals(out: Console, summary: Summary) -> None:
         caveats.append(f"Still to be approved: {', '.join(tiers)}.")
     if summary.dismissed:
         caveats.append(f"Dismissed by people: {words.count(summary.dismissed, 'finding')}.")
+    if summary.not_fully_checked:
+        caveats.append(
+            f"Of the clear, not fully checked: {summary.not_fully_checked:,}. "
+            f"{words.NOT_FULLY_CHECKED.capitalize()}."
+        )
     section(out, "Control totals", counts, *([money] if totals.sums else []), *caveats)
 
 
@@ -108,22 +113,23 @@ def _held(out: Console, summary: Summary) -> None:
 
 
 def _findings(out: Console, summary: Summary) -> None:
+    """The rarest kind first. A common one has a row for each wording, the commonest first, since
+    that may be a setting that is lacking."""
     kinds = Counter(finding.kind for _, finding in summary.findings)
-    # The kinds that come by the hundred would push the rare ones off the screen.
-    common = [kind for kind in (Kind.UNREAD, Kind.MISSING_FACT) if kinds[kind] > MANY]
-    listed = [(memo, finding) for memo, finding in summary.findings if finding.kind not in common]
-    messages = Counter((finding.kind, finding.message) for _, finding in summary.findings)
-    repeated = {said: times for said, times in messages.items() if times > MANY}
-    for kind in common:  # their commonest causes, which may be a setting that is lacking
-        causes = [(said, n) for said, n in messages.most_common() if said[0] is kind and n > 1]
-        repeated |= causes[:CAUSES]
-    listed = [pair for pair in listed if (pair[1].kind, pair[1].message) not in repeated]
-    listed.sort(key=lambda pair: kinds[pair[1].kind])
     rows = table("Memo", "Line", "Kind", "Finding", right=("Line",), whole=("Memo", "Kind"))
-    for (kind, message), times in repeated.items():
-        rows.add_row(f"{times:,} times", "", kind, message)
-    for memo, finding in listed[:MOST]:
-        rows.add_row(memo, str(finding.line or ""), finding.kind, finding.message)
-    more = _more(len(summary.findings) - sum(repeated.values()) - len(listed[:MOST]))
-    title = f"Open findings: {counted_findings(summary)}"
-    section(out, title, *([rows] if listed or repeated else []), *more)
+    shown = 0
+    for kind in sorted(kinds, key=kinds.__getitem__):
+        own = [(memo, finding) for memo, finding in summary.findings if finding.kind is kind]
+        if kinds[kind] > MANY:
+            wordings = Counter(finding.message for _, finding in own)
+            example = {finding.message: (memo, finding) for memo, finding in own}
+            commonest = wordings.most_common(CAUSES if kind in NOT_CHECKED else MOST)
+            listed = [(*example[message], times) for message, times in commonest]
+        else:
+            listed = [(memo, finding, 1) for memo, finding in own]
+        for memo, finding, times in listed:
+            where = (memo, str(finding.line or "")) if times == 1 else (f"{times:,} times", "")
+            rows.add_row(*where, kind, finding.message)
+            shown += times
+    more = _more(len(summary.findings) - shown)
+    section(out, f"Open findings: {counted_findings(summary)}", rows, *more)

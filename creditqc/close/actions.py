@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Engine
 
 from creditqc.app.permissions import require, why_not_record
 from creditqc.app.refusals import NotAllowedError, NotFoundError
-from creditqc.close.ledger import NO_CURRENCY, parse_totals
+from creditqc.close.ledger import NO_CURRENCY, currencies_of, parse_totals
 from creditqc.close.permissions import require_controller, why_not_answer, why_not_explain
 from creditqc.close.questions import Question
 from creditqc.close.state import MonthState, load_month
@@ -48,7 +48,7 @@ def give_ledger_totals(
     with _on_month(db, book, month) as connection:
         require_controller(connection, actor)
         state = load_month(connection, book, month)
-        totals = parse_totals(texts, {sums.currency or NO_CURRENCY for sums in state.totals.sums})
+        totals = parse_totals(texts, currencies_of(state.totals))
         if state.is_empty and any(totals.values()):
             raise no_memos(state)
         given = {tie.currency or NO_CURRENCY: tie.ledger for tie in state.ties}

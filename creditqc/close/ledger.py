@@ -1,6 +1,6 @@
 """The month's memos against the general ledger's total."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -22,11 +22,8 @@ class TieOut:
     over: Decimal
     under: Decimal
     unknown_amounts: int
-    given: CloseRecord | None  # None: nobody has given the ledger's total
-
-    @property
-    def ledger(self) -> Decimal | None:
-        return Decimal(self.given.value) if self.given else None
+    ledger: Decimal | None  # None: nobody has given the ledger's total
+    given: CloseRecord | None  # who last gave it
 
     @property
     def difference(self) -> Decimal | None:
@@ -34,16 +31,31 @@ class TieOut:
         return None if self.ledger is None else self.ledger - self.memos
 
 
-def tie_out(totals: Totals, records: Sequence[CloseRecord]) -> list[TieOut]:
+def tie_out(
+    totals: Totals, records: Sequence[CloseRecord], tried: Mapping[str, Decimal]
+) -> list[TieOut]:
     given = {r.subject: r for r in records if r.kind is CloseRecordKind.LEDGER_TOTAL}
+    ledger = {code: Decimal(record.value) for code, record in given.items()} | dict(tried)
     by_code = {sums.currency or NO_CURRENCY: sums for sums in totals.sums}
-    for code in given:
+    for code in ledger:
         zero = money.from_minor(0, code)
         by_code.setdefault(code, Sums(code or None, zero, zero, zero))
     return [
-        TieOut(s.currency, s.credited, s.over, s.under, s.unknown_amounts, given.get(code))
-        for code, s in sorted(by_code.items())
+        TieOut(
+            currency=sums.currency,
+            memos=sums.credited,
+            over=sums.over,
+            under=sums.under,
+            unknown_amounts=sums.unknown_amounts,
+            ledger=ledger.get(code),
+            given=given.get(code),
+        )
+        for code, sums in sorted(by_code.items())
     ]
+
+
+def currencies_of(totals: Totals) -> set[str]:
+    return {sums.currency or NO_CURRENCY for sums in totals.sums}
 
 
 def parse_totals(texts: Iterable[str], currencies: Collection[str]) -> dict[str, Decimal]:

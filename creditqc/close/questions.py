@@ -112,8 +112,13 @@ def outside(memos: Iterable[MonthMemo], month: Month) -> Iterator[Question]:
 
 
 def differences(
-    ties: Iterable[TieOut], month: Month, memos: Sequence[MonthMemo], others: Sequence[Question]
+    ties: Iterable[TieOut],
+    month: Month,
+    memos: Sequence[MonthMemo],
+    others: Sequence[Question],
+    at_first: Mapping[int, Decimal],
 ) -> Iterator[Question]:
+    """`at_first` is each memo's gross when it was first run, by its entry."""
     for tie in ties:
         if tie.ledger is not None and (by := tie.difference):
             ledger, ours, amount = (show(n, tie.currency) for n in (tie.ledger, tie.memos, abs(by)))
@@ -123,8 +128,25 @@ def differences(
             )
             if cause := _likely_cause(by, tie.currency, memos, others):
                 text += f" That is the gross of {cause}."
+            elif names := _changed_by(by, tie.currency, memos, at_first):
+                text += f" Later exports changed or voided {some_of(names, NAMED)} by that much."
             facts = [str(month), tie.currency, tie.memos, tie.ledger]
             yield _question(QuestionKind.LEDGER, facts, text)
+
+
+def _changed_by(
+    difference: Decimal,
+    currency: str | None,
+    memos: Sequence[MonthMemo],
+    at_first: Mapping[int, Decimal],
+) -> list[str]:
+    """The memos that have changed, if the ledger's total was taken before they did."""
+    falls = {}
+    for memo in memos:
+        now = 0 if memo.status is Status.VOID else memo.gross or 0
+        if memo.currency == currency and (fall := at_first.get(memo.entry_id, now) - now):
+            falls[memo.name] = fall
+    return list(falls) if sum(falls.values()) == difference else []
 
 
 def _likely_cause(

@@ -58,7 +58,7 @@ def close_month(
             state = outcome.state
             if not (state.is_closed and (outcome.recorded or draft)):
                 return outcome
-            name = close_name(state.book, state.month, state.closes[-1].id)
+            name = close_name(state.book, state.month, len(state.closes))
             if draft:
                 head = _pack(connection, state, name, draft, request.bands, progress)
             else:

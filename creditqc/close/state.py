@@ -11,13 +11,13 @@ from creditqc.close import questions as ask
 from creditqc.close import warnings as warn
 from creditqc.close.changes import LaterChange, memo_changes
 from creditqc.close.exports import Comparison, ExportSummary, compare_exports
-from creditqc.close.ledger import TieOut, tie_out
+from creditqc.close.ledger import TieOut, currencies_of, parse_totals, tie_out
 from creditqc.close.numbering import Series, plain_series
 from creditqc.close.questions import Question
 from creditqc.domain.identity import fingerprint
 from creditqc.domain.month import Month
 from creditqc.policy.result import Status
-from creditqc.policy.totals import Totals, control_totals
+from creditqc.policy.totals import COUNTED, Totals, control_totals
 from creditqc.policy.words import count
 from creditqc.store.close_records import CloseRecord, CloseRecordKind, records_of_month
 from creditqc.store.closes import Close, changed_memos, closes_of, months_that_closed
@@ -27,6 +27,7 @@ from creditqc.store.months import (
     MonthMemo,
     MonthRow,
     dated_or_undated,
+    first_gross,
     memos_named,
     months_of,
     numbers_used,
@@ -99,8 +100,20 @@ class MonthState:
         return [memo for memo in self.sample.wrong if memo.version in clear] if self.sample else []
 
     @cached_property
+    def not_fully_checked(self) -> list[MonthMemo]:
+        return [memo for memo in self.memos if memo.not_fully_checked]
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """By status, as people are told it: what was not fully checked is not among the clear."""
+        counts = {status.value: self.totals.counts[status] for status in COUNTED}
+        apart = len(self.not_fully_checked)
+        clear = counts.pop(Status.CLEAR) - apart
+        return {"clear": clear} | ({"not fully checked": apart} if apart else {}) | counts
+
+    @cached_property
     def cleared_by_dismissal(self) -> int:
-        return sum(bool(memo.cleared_of) for memo in self.memos)
+        return sum(memo.status is Status.CLEAR and bool(memo.passed_with) for memo in self.memos)
 
     @cached_property
     def decisions(self) -> Counter[str]:
@@ -137,6 +150,7 @@ class MonthState:
             "month": str(self.month),
             "memos": {status.value: self.totals.counts[status] for status in Status},
             "cleared_by_dismissal": self.cleared_by_dismissal,
+            "not_fully_checked": [memo.name for memo in self.not_fully_checked],
             "decisions": dict(self.decisions),
             "totals": [
                 {
@@ -191,7 +205,10 @@ def _sample_json(sample: Sample) -> dict[str, Any]:
     }
 
 
-def load_month(db: Database, book: str, month: Month) -> MonthState:
+def load_month(
+    db: Database, book: str, month: Month, ledger_totals: Sequence[str] = ()
+) -> MonthState:
+    """`ledger_totals` are only tried, in place of any that were recorded."""
     closes = closes_of(db, book, month)
     candidates = dated_or_undated(db, book, month)
     undated = [memo.name for memo in candidates if memo.day is None]
@@ -215,8 +232,10 @@ def load_month(db: Database, book: str, month: Month) -> MonthState:
     ]
     totals = control_totals(memo.tally for memo in memos)
     records = records_of_month(db, book, month, [question.id for question in questions])
-    ties = tie_out(totals, records)
-    questions += list(ask.differences(ties, month, memos, questions))
+    ties = tie_out(totals, records, parse_totals(ledger_totals, currencies_of(totals)))
+    if any(tie.difference for tie in ties):
+        at_first = first_gross(db, [memo.entry_id for memo in memos])
+        questions += list(ask.differences(ties, month, memos, questions, at_first))
     explained = {r.subject: r for r in records if r.kind is CloseRecordKind.EXPLANATION}
     sample = load_sample(db, book, month)
     state = MonthState(
@@ -234,7 +253,7 @@ def load_month(db: Database, book: str, month: Month) -> MonthState:
             *warn.of_last_export(month, exported.last_taken_at),
             *warn.of_runs(db, memos),
             *warn.of_totals(db, book, month, memos),
-            *warn.of_dismissals(memos),
+            *warn.of_checks_not_made(memos),
             *warn.of_sample(db, sample, memos),
         ],
         records=records,

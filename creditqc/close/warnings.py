@@ -39,13 +39,17 @@ def of_totals(db: Database, book: str, month: Month, memos: Sequence[MonthMemo])
         yield f"Withdrawn from the queue, and so in no total: {some_of(names)}."
 
 
-def of_dismissals(memos: Sequence[MonthMemo]) -> Iterator[str]:
-    """To dismiss most findings is to judge them. To dismiss these is to go without a check."""
-    unchecked = {Kind.UNREAD, Kind.MISSING_FACT}
-    if names := [memo.name for memo in memos if unchecked.intersection(memo.cleared_of)]:
+def of_checks_not_made(memos: Sequence[MonthMemo]) -> Iterator[str]:
+    if names := [memo.name for memo in memos if memo.not_fully_checked]:
         yield (
-            "Clear, but not fully checked, since an unread attachment or a missing fact was "
-            f"dismissed: {count(len(names), 'memo')} ({some_of(names)})."
+            f"Not fully checked: {count(len(names), 'memo')} ({some_of(names)}). An unread "
+            "attachment or a missing fact was dismissed, so a wrong credit could be among them."
+        )
+    accepted = (memo for memo in memos if memo.status is not Status.CLEAR)
+    if names := [memo.name for memo in accepted if Kind.UNREAD in memo.passed_with]:
+        yield (
+            "Accepted with no reading of an attachment: "
+            f"{count(len(names), 'memo')} ({some_of(names)})."
         )
 
 

@@ -128,7 +128,7 @@ class Record:
     def what(self) -> str:
         match self.kind:
             case RecordKind.DISMISSAL:
-                finding = " ".join(filter(None, (self.value, "finding", self.subject)))
+                finding = f"{self.value} finding" if self.value else f"finding {self.subject}"
                 return f"Dismissed the {finding}" + (f" on line {self.line}" if self.line else "")
             case RecordKind.READING:
                 figures = (f"{_FIGURES[name]} {value}" for name, value in self.figures.items())

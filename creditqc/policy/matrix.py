@@ -10,14 +10,11 @@ from typing import Any
 from creditqc.domain.memo import CreditLine, Memo
 from creditqc.policy.checks import Check, State
 from creditqc.policy.cross_memo import invoice_key
-from creditqc.policy.result import Finding, Kind, LineResult, Result
+from creditqc.policy.result import NOT_CHECKED, Finding, LineResult, Result
 from creditqc.policy.rules import RULES
 from creditqc.policy.stances import EnteredValue, entered_values
 
 MATRIX_VERSION = 1
-
-# These two say that something was not checked, which the cell's own state already shows.
-_ADDS_NOTHING = (Kind.UNREAD, Kind.MISSING_FACT)
 
 
 class Bucket(StrEnum):
@@ -119,7 +116,8 @@ def _cells(line: LineResult, findings: tuple[Finding, ...]) -> Iterator[Cell]:
         state = check.state
         if not check.breached and any(finding.conflict for finding in refs):
             state = State.CONFLICT
-        flagged = any(ref.dismissal is None and ref.kind not in _ADDS_NOTHING for ref in refs)
+        # That something was not checked is shown by the cell's own state.
+        flagged = any(ref.dismissal is None and ref.kind not in NOT_CHECKED for ref in refs)
         attention = check.breached or flagged
         settled = Bucket.REPORTED if state is State.CONFLICT else state
         yield Cell(

@@ -59,6 +59,10 @@ class Kind(StrEnum):
     SELF_REVIEW = "self-review"
 
 
+# These say that a check was not made. To dismiss one is to go without that check.
+NOT_CHECKED = (Kind.UNREAD, Kind.MISSING_FACT)
+
+
 class Name(str):
     """A reason, verdict, tier or rule. Programs may ask it for its `value`, as of an enum."""
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
-from creditqc.policy.result import Kind, Result, Status
+from creditqc.domain.claims import Channel
+from creditqc.policy.result import NOT_CHECKED, Finding, Kind, Result, Status
 from creditqc.policy.rules import RULES, TIES
 
 VERDICTS: dict[str | None, str] = {
@@ -34,6 +35,14 @@ FINDINGS = {
     Kind.ID_REUSED: "Memo id used twice",
     Kind.SELF_REVIEW: "Reviewed by its issuer or approver",
 }
+CHANNELS = {
+    Channel.COLUMNS: "the export's columns",
+    Channel.KEYWORDS: "keywords",
+    Channel.LOCAL: "the local model",
+    Channel.CALL: "a model call",
+    Channel.REUSED: "a reused reply",
+    Channel.PERSON: "a person",
+}
 STATUSES = {
     Status.UNCHECKED: "could not be checked",
     Status.HOLD: "a line does not tie",
@@ -41,6 +50,20 @@ STATUSES = {
     Status.CLEAR: "no line is held and no finding is open",
     Status.VOID: "voided, and counted apart",
 }
+NOT_FULLY_CHECKED = "an unread attachment or a missing fact was dismissed, so a check was not made"
+
+
+def not_fully_checked(result: Result) -> bool:
+    """Its status is `clear`, but no page or report for people may simply call it that."""
+    return result.status is Status.CLEAR and any(f.kind in NOT_CHECKED for f in result.findings)
+
+
+def status_of(result: Result) -> str:
+    return "not fully checked" if not_fully_checked(result) else result.status
+
+
+def why_status(result: Result) -> str:
+    return NOT_FULLY_CHECKED if not_fully_checked(result) else STATUSES[result.status]
 
 
 class LineOutcome(NamedTuple):
@@ -51,7 +74,7 @@ class LineOutcome(NamedTuple):
 def line_outcomes(result: Result) -> dict[int, LineOutcome]:
     """By line. One whose columns tie is not said to tie while its evidence is unread."""
     flagged = {finding.line for finding in result.open_findings}
-    unread = {finding.line for finding in result.open_findings if finding.kind is Kind.UNREAD}
+    unread = {finding.line: finding for finding in result.findings if finding.kind is Kind.UNREAD}
     unchecked = result.status is Status.UNCHECKED
     outcomes = {}
     for line in result.lines:
@@ -59,6 +82,8 @@ def line_outcomes(result: Result) -> dict[int, LineOutcome]:
             outcome = LineOutcome("hold", VERDICTS[line.verdict])
         elif unchecked:
             outcome = LineOutcome("unchecked", "Not checked")
+        elif line.line in unread and unread[line.line].dismissal:
+            outcome = LineOutcome("unknown", "Attachment not read")
         elif line.line in unread:
             outcome = LineOutcome("review", "Waits for a reading")
         elif line.verdict is None:
@@ -69,6 +94,14 @@ def line_outcomes(result: Result) -> dict[int, LineOutcome]:
             outcome = LineOutcome("clear", VERDICTS[TIES])
         outcomes[line.line] = outcome
     return outcomes
+
+
+def message_of(finding: Finding) -> str:
+    """To follow its title, which an unread line's message would only say again."""
+    if finding.kind is not Kind.UNREAD:
+        return finding.message
+    why = finding.message.removeprefix("The attachment was not read: ")
+    return why[:1].upper() + why[1:].removesuffix(" The line's own columns stand in.")
 
 
 def rule_names(rules: Iterable[str]) -> str:

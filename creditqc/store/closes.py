@@ -70,20 +70,23 @@ def closes_of(db: Database, book: str, month: Month) -> list[Close]:
     """
     rows = query(db, statement, book=book, month=month.first_day)
     return [
-        Close(**row._asdict(), heads=heads_named(db, close_name(book, month, row.id)))
-        for row in rows
+        Close(**row._asdict(), heads=heads_named(db, close_name(book, month, nth)))
+        for nth, row in enumerate(rows, 1)
     ]
 
 
-def close_name(book: str, month: Month, close_id: int) -> str:
-    """What the hash chain calls it."""
-    return f"{book} {month} close {close_id}"
+def close_name(book: str, month: Month, nth: int) -> str:
+    """What the hash chain calls a month's first close, its second, and so on."""
+    return f"{book} {month} close {nth}"
 
 
 def closes_with_no_head(db: Database) -> list[str]:
     """By name. A close and its head are stored in one transaction, so there should be none."""
-    rows = query(db, "select book, month, close_id from closes order by close_id")
-    names = (close_name(book, Month.of(day), n) for book, day, n in rows)
+    statement = """
+        select book, month, row_number() over (partition by book, month order by close_id)
+        from closes order by close_id
+    """
+    names = (close_name(book, Month.of(day), nth) for book, day, nth in query(db, statement))
     return [name for name in names if not heads_named(db, name)]
 
 

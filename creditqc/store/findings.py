@@ -32,10 +32,12 @@ def stored_finding_id(db: Database, finding_id: str) -> str | None:
 
 
 def findings_of_kind(db: Database, run_id: str, kind: str) -> list[str]:
-    """Not those on unchecked memos: their lines are unread only until a reader reaches them."""
+    """Not those on unchecked memos, whose lines are unread only until a reader reaches them, nor
+    on memos that were sent back, which a person has found to be wrong."""
     statement = """
-        select finding_id from findings join entry_status using (entry_id)
-        where run_id = :run_id and kind = :kind and not canary and status <> 'unchecked'
+        select finding_id from findings join entries using (entry_id)
+        where run_id = :run_id and kind = :kind and not canary and not withdrawn
+            and listed_as <> 'unchecked' and decision is distinct from 'sent-back'
     """
     return [found for (found,) in query(db, statement, run_id=run_id, kind=str(kind))]
 

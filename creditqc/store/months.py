@@ -6,7 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from creditqc.domain.month import Month
-from creditqc.policy.result import Status
+from creditqc.policy.result import NOT_CHECKED, Status
 from creditqc.policy.totals import Tally
 from creditqc.store.database import Database, fields_of, query
 
@@ -33,7 +33,11 @@ class MonthMemo:
     unknown_amounts: int
     decision: str | None
     waits: bool
-    cleared_of: list[str]  # if it is clear, the kinds of finding that were dismissed to make it so
+    passed_with: list[str]  # the kinds of its findings, open or not, if it is clear or accepted
+
+    @property
+    def not_fully_checked(self) -> bool:
+        return self.status is Status.CLEAR and any(kind in NOT_CHECKED for kind in self.passed_with)
 
     @property
     def tally(self) -> Tally:
@@ -65,8 +69,9 @@ _MEMOS = """
         ) else 0 end as unknown_amounts,
         decision, waits,
         array(
-            select kind from findings f where f.entry_id = e.entry_id and e.listed_as = 'clear'
-        ) as cleared_of
+            select kind from findings f
+            where f.entry_id = e.entry_id and (e.listed_as = 'clear' or e.decision = 'accepted')
+        ) as passed_with
     from entries e
     where latest and book = :book and ({})
     order by day, name, entry_id
@@ -86,6 +91,17 @@ def memos_named(db: Database, book: str, names: Collection[str]) -> list[MonthMe
 def _memos(db: Database, condition: str, **parameters: object) -> list[MonthMemo]:
     rows = query(db, _MEMOS.format(condition), **parameters)
     return [MonthMemo(**fields_of(row, status=Status(row.status))) for row in rows]
+
+
+def first_gross(db: Database, entry_ids: Collection[int]) -> dict[int, Decimal]:
+    """What each of these memos came to when it was first run. One that came void is left out."""
+    statement = """
+        select distinct on (own.entry_id) own.entry_id, was.gross
+        from entries own join entries was using (book, memo, occurrence, currency)
+        where own.entry_id = any(:ids) and not was.void and not was.withdrawn
+        order by own.entry_id, was.entry_id
+    """
+    return {row.entry_id: row.gross for row in query(db, statement, ids=list(entry_ids))}
 
 
 def numbers_used(db: Database, book: str) -> dict[str, date | None]:

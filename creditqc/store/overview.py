@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
+from creditqc.policy.result import NOT_CHECKED
 from creditqc.store.database import Database, query
 from creditqc.store.months import DATED, NOT_DATED, months_among
 from creditqc.store.samples import PASSED_WRONGLY
@@ -20,14 +21,18 @@ _NEXT = f"cast({_FIRST} + interval '1 month' as date)"
 # A comment or an assignment settles nothing, so it does not count. Nor does a sample's answer that
 # the memo was rightly clear.
 _LOOKED_AT = f"""
-    select memo, bool_or(still_wrong) as still_wrong from (
-        select memo, false as still_wrong from kept_records
+    select memo, bool_or(still_wrong) as still_wrong, bool_or(in_part) as in_part from (
+        select memo, false as still_wrong, false as in_part from kept_records
         where book = :book and kind in ('dismissal', 'reading', 'mark', 'decision')
         union all
-        select subject, false from close_records
+        select subject, false, false from close_records
         where book = :book and kind = 'answer' and value = 'wrong'
         union all
-        select memo, true from ({PASSED_WRONGLY}) undecided
+        select memo, true, false from ({PASSED_WRONGLY}) undecided
+        union all
+        select memo, false, true
+        from dismissals join findings using (finding_id) join entries using (entry_id)
+        where book = :book and latest and kind = any(:not_checked)
     ) looks group by memo
 """
 
@@ -50,7 +55,7 @@ class Sums:
 class MonthFigures:
     month: str
     statuses: Counter[str] = field(default_factory=Counter)
-    outcomes: Counter[str] = field(default_factory=Counter)  # waiting, a decision, or clear
+    outcomes: Counter[str] = field(default_factory=Counter)  # what became of the memos
     no_look: int = 0  # clear, and nobody has had to record anything
     by_currency: dict[str | None, Sums] = field(default_factory=lambda: defaultdict(Sums))
     by_outcome: dict[tuple[str | None, str], Sums] = field(
@@ -82,10 +87,10 @@ def month_figures(db: Database, book: str, months: list[str]) -> dict[str, Month
     days = (
         f"""
             select memo_date, currency, listed_as, waits or still_wrong as waits, decision,
-                count(*) as memos, count(looked_at.memo) as looked_at,
+                in_part, count(*) as memos, count(looked_at.memo) as looked_at,
                 sum(gross) as gross, sum(issue_over) as issue_over, sum(issue_under) as issue_under
             from entries e left join looked_at on listed_as = 'clear' and looked_at.memo = e.memo
-            where {_COUNTED} and {span} group by 1, 2, 3, 4, 5
+            where {_COUNTED} and {span} group by 1, 2, 3, 4, 5, 6
         """
         for span in spans
     )
@@ -93,13 +98,15 @@ def month_figures(db: Database, book: str, months: list[str]) -> dict[str, Month
         with looked_at as ({_LOOKED_AT})
         select case when {DATED} then to_char(memo_date, 'YYYY-MM') else '{UNDATED}' end,
             currency, coalesce(listed_as, 'unchecked'),
-            case when waits then 'waiting' else coalesce(decision, 'clear') end,
+            case when waits then 'waiting' when decision is not null then decision
+                when in_part then 'not-fully-checked' else 'clear'
+            end,
             cast(sum(looked_at) as integer), cast(sum(memos) as integer), coalesce(sum(gross), 0),
             coalesce(sum(issue_over), 0), coalesce(sum(issue_under), 0)
         from ({" union all ".join(days)}) days group by 1, 2, 3, 4
     """
     figures = {name: MonthFigures(name) for name in months}
-    rows = query(db, statement, book=book, **values)
+    rows = query(db, statement, book=book, not_checked=list(map(str, NOT_CHECKED)), **values)
     for name, currency, status, outcome, looked_at, *sums in rows:
         one, own = figures.setdefault(name, MonthFigures(name)), Sums(*sums)
         one.statuses[status] += own.memos
@@ -138,7 +145,7 @@ class MonthDetail:
     oldest: int | None  # days
 
 
-NOT_CHECKED = ""  # as a reason: the memo has no line that was judged
+NO_LINE = ""  # as a reason: the memo has no line that was judged
 
 
 def month_detail(db: Database, book: str, month: str, currency: str | None) -> MonthDetail:
@@ -155,7 +162,7 @@ def month_detail(db: Database, book: str, month: str, currency: str | None) -> M
         return _breakdown([Share(*row) for row in query(db, statement, **values)], NAMES_LISTED)
 
     statement = f"""
-        select case when line is null then '{NOT_CHECKED}' else reason end, count(*),
+        select case when line is null then '{NO_LINE}' else reason end, count(*),
             coalesce(sum(coalesce(l.gross, e.gross)), 0),
             coalesce(sum(amount_at_issue) filter (where amount_at_issue > 0), 0),
             coalesce(sum(amount_at_issue) filter (where amount_at_issue < 0), 0),

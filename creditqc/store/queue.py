@@ -6,7 +6,7 @@ from decimal import Decimal
 from sqlalchemy import Engine
 
 from creditqc.domain.records import Record
-from creditqc.policy.result import Result, Status
+from creditqc.policy.result import Kind, Result, Status
 from creditqc.policy.totals import COUNTED, Tally, Totals, control_totals
 from creditqc.store.database import query
 from creditqc.store.months import months_among
@@ -77,7 +77,8 @@ def next_in(
 ) -> Place | None:
     """The memo after `start`. A list of what waits goes round to its top, so that a memo which was
     passed over, or has moved up since, still has its turn."""
-    for origin in (start, None) if start and view.show is Show.WAITING else (start,):
+    goes_round = start and view.show in (Show.WAITING, Show.UNREAD)
+    for origin in (start, None) if goes_round else (start,):
         for place in view.places(db, 2, origin, backwards=backwards):
             if start is None or place.entry_id != start.entry_id:
                 return place
@@ -86,6 +87,11 @@ def next_in(
 
 def count_in(db: Engine, view: QueueFilter) -> int:
     return int(view.select(db, "count(*)")[0][0])
+
+
+def count_to_read(db: Engine, view: QueueFilter) -> int:
+    """Those of the list that no rule holds, and that have an unread line."""
+    return count_in(db, replace(view, status=Status.REVIEW, finding=Kind.UNREAD))
 
 
 def place_of_entry(db: Engine, entry_id: int) -> Place:

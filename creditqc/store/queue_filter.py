@@ -19,6 +19,9 @@ class Show(StrEnum):
     ALL = "all"
     ACCEPTED = "accepted"
     SENT_BACK = "sent-back"
+    UNREAD = (
+        "unread"  # clear only because an unread finding was dismissed, and still open to review
+    )
 
 
 class Sort(StrEnum):
@@ -47,6 +50,16 @@ _ASSIGNED = """
             and latest
     ) given
     where a.book = :book
+"""
+# From the dismissals, which are few, and not from the memos.
+_DISMISSED_UNREAD = """
+    entry_id = any(array(
+        select entry_id from dismissals join findings using (finding_id) where kind = 'unread'
+    ))
+    and listed_as = 'clear' and decision is null and not exists (
+        select from closes c
+        where c.book = e.book and c.month = date_trunc('month', cast(e.memo_date as timestamp))
+    )
 """
 
 
@@ -140,6 +153,8 @@ class QueueFilter:
     def _conditions(self, values: dict[str, object]) -> Iterator[str]:
         if self.show is Show.WAITING:
             yield "waits"
+        elif self.show is Show.UNREAD:
+            yield _DISMISSED_UNREAD
         elif self.show is not Show.ALL:
             yield "decision = :show"
         if self.status:

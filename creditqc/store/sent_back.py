@@ -80,10 +80,11 @@ class SentBackList:
         return " and ".join(conditions)
 
 
-def come_back(db: Database, run_id: str) -> dict[str, int]:
+def come_back(db: Database, run_id: str) -> dict[str, list[str]]:
     """By status, the run's memos that were sent back and have changed since."""
     statement = """
-        select coalesce(e.listed_as, 'unchecked') as status, count(*) as memos
+        select coalesce(e.listed_as, 'unchecked') as status,
+            array_agg(e.memo order by e.memo) as memos
         from (
             select distinct book, memo from kept_records
             where kind = 'decision' and value = 'sent-back'

@@ -6,8 +6,10 @@ from sqlalchemy import Engine
 
 from creditqc.domain.records import Record, RecordKind
 from creditqc.policy.result import Status
-from creditqc.store.queue import place_of_entry, waits
+from creditqc.policy.words import not_fully_checked
+from creditqc.store.queue import waits
 from creditqc.store.record_log import load_record
+from creditqc.store.results import load_results
 from creditqc.store.seen import successor_of
 
 CAN_SETTLE = (RecordKind.READING, RecordKind.DISMISSAL, RecordKind.MARK)
@@ -27,5 +29,6 @@ def load_done(db: Engine, record_id: int | None) -> Done | None:
     now = record.kind in CAN_SETTLE and record.entry_id and successor_of(db, record.entry_id)
     if not now:
         return Done(record)
-    cleared = place_of_entry(db, now.entry_id).status is Status.CLEAR
+    [result] = load_results(db, [now.entry_id])
+    cleared = result.status is Status.CLEAR and not not_fully_checked(result)
     return Done(record, cleared, waits(db, now.entry_id))

@@ -1,20 +1,22 @@
 """What the memo page shows: the lines that most need a look, each beside its attachments."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import chain
 
 from sqlalchemy import Engine
 
 from creditqc.app.changes import changes_since
-from creditqc.domain.claims import UNEVIDENCED, Field
+from creditqc.domain.claims import UNEVIDENCED
 from creditqc.domain.memo import CreditLine, InvoiceLine, Memo, Period
-from creditqc.domain.records import RecordState
+from creditqc.domain.records import Record, RecordKind, RecordState, basis
 from creditqc.extractors.drawing import can_be_drawn
 from creditqc.policy.checks import Check
 from creditqc.policy.matrix import Matrix, matrix
 from creditqc.policy.result import Finding, Kind, LineResult, Result, Status
-from creditqc.policy.rules import net, reason, tax
+from creditqc.policy.rules import TIER, net, reason, tax
+from creditqc.policy.terms import Terms, rank
 from creditqc.policy.words import LineOutcome, line_outcomes
 from creditqc.store.credits import siblings
 from creditqc.store.dossier import Dossier, OtherResult, load_dossier, place_of
@@ -22,12 +24,13 @@ from creditqc.store.entries import latest_entries
 from creditqc.store.run_states import RunState, state_of_run
 from creditqc.store.runs import load_run
 from creditqc.web.attachments import AttachmentViews, ShownAttachment
-from creditqc.web.reading_form import prefilled
+from creditqc.web.reading_form import ReadingForm, reading_form
 from creditqc.web.source import SourceView
 
 LINES_A_PAGE = 25
 LAPSES_EXPLAINED = 5
 GROUNDS_OFFERED = 3
+APPROVERS_NAMED = 3
 SHORT = 400  # characters of attachments, under which the working has room beneath them
 
 _FOLLOW_FROM_NO_GROUNDS = (reason.REASON.id, net.NET.id, tax.TAX.id)
@@ -41,19 +44,21 @@ class ShownLine:
     judged: LineResult
     outcome: LineOutcome
     billed: tuple[InvoiceLine, ...]
+    invoice_discount: Decimal
     period: Period | None
     findings: list[Finding]
     attachments: list[ShownAttachment]
     readable: bool  # it has an attachment that still counts
-    prefilled: dict[Field, str]
+    form: ReadingForm
+    may_approve: str  # who, where the policy says
 
     @property
     def unread(self) -> bool:
-        return any(found.kind is Kind.UNREAD and not found.dismissal for found in self.findings)
+        return any(found.kind is Kind.UNREAD for found in self.findings)
 
     @property
     def flagged(self) -> bool:
-        return any(not found.dismissal for found in self.findings)
+        return self.unread or any(not found.dismissal for found in self.findings)
 
     @property
     def breaches(self) -> list[Check]:
@@ -61,6 +66,15 @@ class ShownLine:
         breached = [check for check in self.judged.checks if check.breached]
         implied = _FOLLOW_FROM_NO_GROUNDS if self.judged.reason == UNEVIDENCED else ()
         return breached[:1] + [check for check in breached[1:] if check.rule not in implied]
+
+    @property
+    def for_the_issuer(self) -> str | None:
+        """Why it is held. A tier is the policy file's own idea, and means nothing to them."""
+        if not (self.may_approve and any(check.rule == TIER.id for check in self.breaches)):
+            return self.judged.because
+        approval = f"It needs the approval of {self.may_approve}."
+        only_fault = self.judged.verdict == TIER.verdict
+        return approval if only_fault else f"{self.judged.because} {approval}"
 
     @property
     def short_attachments(self) -> bool:
@@ -86,8 +100,6 @@ class MemoPage:
     unnamed: tuple[ShownAttachment, ...] = ()  # attachments that no line rests on
     source: SourceView | None = None
     matrix: Matrix | None = None  # of the lines that are shown
-    kinds_of_evidence: tuple[str, ...] = ()
-    supported_by: dict[str, tuple[str, ...]] = field(default_factory=dict)  # kinds, by reason
 
     @property
     def waits(self) -> bool:
@@ -99,7 +111,9 @@ class MemoPage:
     def grounds(self) -> str:
         """A first draft of the reason for sending the memo back."""
         result = self.dossier.result
-        said = [(line.line, line.because) for line in result.lines if line.held]
+        reworded = {shown.line.number: shown.for_the_issuer for shown in self.lines}
+        held = (line for line in result.lines if line.held)
+        said = [(line.line, reworded.get(line.line, line.because)) for line in held]
         findings = [found for found in result.open_findings if found.kind is not Kind.UNREAD]
         whole = [(found.line, found.message) for found in findings]
         by_line = defaultdict(list)
@@ -156,22 +170,24 @@ def _with_lines(db: Engine, page: MemoPage, memo: Memo, part: int) -> MemoPage:
         findings[finding.line].append(finding)
     papers = {line.number: memo.attachments_of(line) for line, _ in shown}
     views = AttachmentViews(db, chain(unnamed, *papers.values()), page.dossier)
-    outcomes = line_outcomes(result)
+    outcomes, logged = line_outcomes(result), records.log(memo)
+    terms = load_run(db, page.dossier.run_id).policy.on(memo.memo_date)
     lines = (
         ShownLine(
             line=line,
             judged=judged,
             outcome=outcomes[line.number],
             billed=memo.billed(line),
+            invoice_discount=invoice.discount if (invoice := memo.invoice_of(line)) else Decimal(0),
             period=memo.period_of(line),
             findings=findings[line.number],
             attachments=[views.show(paper, judged) for paper in papers[line.number]],
             readable=not all(records.struck(paper.id) for paper in papers[line.number]),
-            prefilled=prefilled(judged),
+            form=reading_form(terms, line.reason, judged, _lapsed_reading(page, logged, line)),
+            may_approve=_who_may_approve(terms, memo, judged.tier_needed),
         )
         for line, judged in shown
     )
-    terms = load_run(db, page.dossier.run_id).policy.on(memo.memo_date)
     others = siblings(db, result.book, memo)
     return replace(
         page,
@@ -180,14 +196,33 @@ def _with_lines(db: Engine, page: MemoPage, memo: Memo, part: int) -> MemoPage:
         parts=parts,
         unnamed=tuple(views.show(paper, None) for paper in unnamed),
         source=SourceView(memo, result),
-        matrix=matrix(records.log(memo), result, others) if result.lines else None,
-        kinds_of_evidence=tuple(terms.kinds_of_evidence),
-        supported_by=terms.supported_by,
+        matrix=matrix(logged, result, others) if result.lines else None,
     )
 
 
+def _lapsed_reading(page: MemoPage, memo: Memo, line: CreditLine) -> Record | None:
+    """The line's last reading, if it has lapsed although the attachments are the same."""
+    readings = (r for r in reversed(page.dossier.recorded) if r.kind is RecordKind.READING)
+    last = next((r for r in readings if r.line == line.number and not r.undone_by), None)
+    same = last and last.details.get("basis") == basis(memo, line)
+    return last if last and same and last.state is RecordState.LAPSED else None
+
+
+def _who_may_approve(terms: Terms, memo: Memo, needed: str | None) -> str:
+    """By name, the least senior first, and without the issuer."""
+    day = memo.memo_date
+    issuer = terms.names_of(memo.issued_by or "")
+    names = dict.fromkeys(
+        approver.name
+        for approver in sorted(terms.approvers, key=lambda one: rank(one.tier))
+        if needed and rank(approver.tier) >= rank(needed) and not approver.names & issuer
+        if day is None or approver.start <= day <= approver.end
+    )
+    return " or ".join(list(names)[:APPROVERS_NAMED])
+
+
 def _by_urgency(memo: Memo, result: Result) -> list[Pair]:
-    flagged = {finding.line for finding in result.open_findings}
+    flagged = {f.line for f in result.findings if not f.dismissal or f.kind is Kind.UNREAD}
     lines = zip(memo.lines, result.lines, strict=False)  # a void memo has none that is judged
     return sorted(lines, key=lambda pair: (not pair[1].held, pair[1].line not in flagged))
 

@@ -9,7 +9,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from creditqc.app import permissions
 from creditqc.close.permissions import why_not_answer, why_not_explain
 from creditqc.domain import money
-from creditqc.domain.claims import Channel
 from creditqc.domain.records import Decision
 from creditqc.extractors import drawing
 from creditqc.policy import rules, words
@@ -18,17 +17,12 @@ from creditqc.store.queue import ORDER, PAGE
 from creditqc.store.queue_filter import NOBODY, Show
 from creditqc.web import addresses, downloads, reading_form, visit
 
-CHANNELS = {
-    Channel.COLUMNS: "the columns",
-    Channel.KEYWORDS: "keywords",
-    Channel.LOCAL: "the local model",
-    Channel.CALL: "a model call",
-    Channel.REUSED: "a reused reply",
-    Channel.PERSON: "a person",
-}
 DECISIONS = {Decision.ACCEPTED: "Accepted", Decision.SENT_BACK: "Sent back"}
-SHOWS = {Show.WAITING: "Waiting", Show.ALL: "All memos"} | {
-    Show(decision): label for decision, label in DECISIONS.items()
+SHOWS = {
+    Show.WAITING: "Waiting",
+    Show.ALL: "All memos",
+    **{Show(decision): label for decision, label in DECISIONS.items()},
+    Show.UNREAD: "Dismissed unread",
 }
 
 
@@ -101,9 +95,12 @@ _TEMPLATES.globals |= {
     "STATUSES": words.STATUSES,
     "RULES": {rule.id: rule.title for rule in rules.RULES.values()},
     "VERDICTS": words.VERDICTS,
+    "not_fully_checked": words.not_fully_checked,
+    "why_status": words.why_status,
+    "message_of": words.message_of,
     "line_outcomes": words.line_outcomes,
     "FINDINGS": words.FINDINGS,
-    "CHANNELS": CHANNELS,
+    "CHANNELS": words.CHANNELS,
     "ARMS": ARMS,
     "queue_link": addresses.queue_link,
     "memo_link": addresses.memo_link,

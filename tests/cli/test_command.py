@@ -103,10 +103,10 @@ def test_a_person_works_a_memo_from_review_to_clear_to_hold(creditqc, db):
     first, _ = creditqc.sql("findings")
     assert "Dismissed 1 finding." in creditqc("dismiss", first["finding_id"], *SIGNED).stdout
     in_bulk = creditqc("dismiss", "--run-id", "r", "--kind", "unread", *SIGNED)
-    assert "already: 1" in in_bulk.stdout and "still not fully checked" in in_bulk.stderr
+    assert "already: 1" in in_bulk.stdout and "1 memo not fully checked" in in_bulk.stderr
     shown = creditqc("show", "CM-1").stdout
     assert (
-        shown.startswith("CLEAR")
+        shown.startswith("NOT FULLY CHECKED")
         and "Dismissed by A Controller" in shown
         and "| reported |" in shown
     )

@@ -3,6 +3,7 @@
 from creditqc.app.accounts import set_disabled
 from creditqc.store.database import query
 from tests.app.test_decisions import HELD
+from tests.months import numbered
 from tests.runs import run
 from tests.web.serving import session_cookie
 
@@ -26,6 +27,13 @@ def test_a_memo_is_sent_back_and_the_decision_is_undone(db, creditqc):
     [shown] = creditqc.json("show", "CM-1")
     assert shown["decision"] is None
     assert [it["state"] for it in shown["recorded"]] == ["undone", *["standing"] * 3]
+
+
+def test_several_memos_are_decided_at_once_unless_one_is_not_stored(db, creditqc):
+    run(db, [numbered(101, held=True), numbered(102, held=True)])
+    creditqc("decide", "CM-101", "CM-9", "--as", "sent-back", *SIGNED, exits=2)
+    said = creditqc("decide", "CM-101", "CM-102", "--as", "sent-back", *SIGNED).stdout
+    assert "CM-102 no longer waits" in said and len(query(db, "select from recorded")) == 2
 
 
 def test_a_refusal_says_why_and_records_nothing(db, creditqc):

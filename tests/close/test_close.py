@@ -17,6 +17,7 @@ from creditqc.app.withdrawal import withdraw
 from creditqc.close import actions
 from creditqc.close.ledger import parse_totals
 from creditqc.close.signing import MonthChangedError
+from creditqc.close.state import load_month
 from creditqc.domain.actor import Role
 from creditqc.domain.memo import Entry
 from creditqc.domain.month import Month
@@ -24,6 +25,7 @@ from creditqc.domain.records import Decision, Signature
 from creditqc.errors import SetupError
 from creditqc.importers.packets.render import render
 from creditqc.settings import Settings
+from creditqc.store.chain import heads_named
 from creditqc.store.database import query
 from creditqc.store.months import months_of
 from creditqc.store.runs import load_run
@@ -228,9 +230,40 @@ def test_whoever_signs_is_told_what_is_clear_only_by_dismissal(db, tmp_path):
     signed = close(db, pack=tmp_path / "pack.zip").state.last_close.statement
     assert (signed["memos"]["clear"], signed["cleared_by_dismissal"]) == (5, 1)
     [warning] = signed["warnings"]
-    assert "not fully checked" in warning and "1 memo (CM-105)" in warning
+    assert signed["not_fully_checked"] == ["CM-105"]
+    assert warning.startswith("Not fully checked: 1 memo (CM-105)")
     index = ZipFile(tmp_path / "pack.zip").read("index.html").decode()
-    assert "1 of them only because findings were dismissed" in index and warning in index
+    assert '"clear">4</dd>' in index and '"unknown">1</dd>' in index and warning in index
+    assert "Attachment not read" in index and "F-" not in index
+
+
+def test_a_memo_that_was_sent_back_is_not_cleared_with_its_run(db):
+    run(db, [numbered(101, text="?"), numbered(102, text="??")], run_id="r")
+    decide(db, seen(db, "CM-101"), Decision.SENT_BACK, CARL)
+    made, _ = review.dismiss_kind(db, "r", "unread", SIGNED)
+    assert [record.memo for record in made] == ["CM-102"]
+
+
+def test_whoever_signs_is_told_what_was_accepted_unread(db):
+    run(db, [numbered(101, text="?")])
+    decide(db, seen(db, "CM-101"), Decision.ACCEPTED, SIGNED)
+    assert state_of(db).warnings == ["Accepted with no reading of an attachment: 1 memo (CM-101)."]
+
+
+def test_a_ledger_total_that_is_only_tried_points_to_what_later_exports_changed(db):
+    run(db, july())
+    run(db, [numbered(101, void=True), numbered(102, held=True), *july(103, 104)])
+    [question] = load_month(db, "main", JULY, ["440.00"]).questions
+    assert question.text.endswith("changed or voided CM-101, CM-102 by that much.")
+    assert state_of(db).questions == []
+
+
+def test_each_months_closes_are_numbered_from_one(db):
+    run(db, july())
+    run(db, [numbered(105, day="2026-08-03")])
+    close(db)
+    head = close(db, Month(2026, 8)).head
+    assert heads_named(db, "main 2026-08 close 1") == [head]
 
 
 def test_whoever_signs_is_told_what_was_withdrawn(db):

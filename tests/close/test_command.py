@@ -24,6 +24,8 @@ def test_a_controller_works_down_what_is_left_and_closes(db, creditqc):
     creditqc("answer", re.search(r"To check: (\S+)\.", printed)[1], "--as", "right", *SIGNED)
     creditqc("decide", "CM-112", "--as", "accepted", *SIGNED)
     assert "can be closed" in creditqc("close", "2026-07", "--dry-run").stdout
+    tried = creditqc("close", "2026-07", "--dry-run", "--ledger-total", "1.00", exits=1).stdout
+    assert "$571.00 less" in " ".join(tried.split())
 
     [closed] = creditqc.json("close", "2026-07", *BY, *first)
     assert (closed["closed"], closed["recorded"], closed["pack"]) == (True, True, "july.zip")

@@ -5,10 +5,13 @@ from dataclasses import replace
 
 import pytest
 
+from creditqc.app.review import dismiss_kind
 from creditqc.domain.claims import Field
 from creditqc.store.database import query
 from creditqc.web.reading_form import claims_of
-from tests.runs import run
+from tests.memos import line, memo
+from tests.months import numbered
+from tests.runs import SIGNED, read_line, run
 from tests.web.forms import forms, link, send
 from tests.web.reading import notices, part, queue, text
 
@@ -163,3 +166,41 @@ def test_a_long_attachment_keeps_its_marks_in_view_and_can_be_read_whole(db, boa
     whole = board.get(link(page, r"[\d,]+ characters left out"))
     assert text(whole.text).count("The weather") == 800
     assert "<mark" in whole.text
+
+
+def test_what_was_dismissed_unread_looks_unchecked_until_it_is_read(db, sign_in):
+    run(db, [numbered(101), numbered(102, text="?"), numbered(103, text="??")], run_id="r")
+    dismiss_kind(db, "r", "unread", SIGNED)
+    board = sign_in("Carl", "controller")
+    home = board.get("/")
+    assert "Nobody has read the attachments of 2 memos" in text(home.text)
+    assert "Cleared by a person 0 Not fully checked 2" in text(board.get("/overview").text)
+    assert "Clear 1 Not fully checked 2" in text(board.get("/close?month=2026-07").text)
+    page = board.get(link(board.get(link(home, "Read them")), "Start reviewing"))
+    for name in ("CM-102", "CM-103"):
+        shown = text(page.text)
+        assert f"Not fully checked {name}" in shown and "Line 1 Attachment not read" in shown
+        assert "accepted" not in offered(page)
+        assert len(list(forms(page, "undo"))) >= 2  # beside the finding, and among the records
+        page = send(board, page, "reading", as_coded="billing-error")
+    assert page.url.path == "/" and "Nobody has read" not in page.text
+
+
+def test_a_reading_that_lapsed_fills_the_form_while_its_attachment_is_the_same(db, sign_in):
+    run(db, [memo(text="?")])
+    read_line(db, "CM-1", 1, "billing-error", quantity=1)
+    run(db, [memo(line("150.00", "15.00", 3), text="?")])
+    board = sign_in("Rita")
+    assert next(forms(board.get("/memo?id=CM-1"), "reading"))[1]["quantity"] == "1"
+    run(db, [memo(line("150.00", "15.00", 3), text="??")])
+    assert next(forms(board.get("/memo?id=CM-1"), "reading"))[1]["quantity"] == ""
+
+
+def test_an_issuer_is_told_who_may_approve(db, sign_in, tmp_path):
+    (policy := tmp_path / "ours.toml").write_text(
+        '[[approvers]]\nname = "B. Manager"\ntier = "tier-1"\n'
+        '[[approvers]]\nname = "Dora Vale"\ntier = "tier-3"'
+    )
+    run(db, [memo(line(reason="goodwill"), text="Goodwill.", tier="tier-1")], policy=policy)
+    drafts = [filled["why"] for _, filled in forms(sign_in("Rita").get("/entry/1"), "decision")]
+    assert "for goodwill. It needs the approval of Dora Vale." in drafts[-1]

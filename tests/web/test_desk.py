@@ -46,11 +46,25 @@ def test_one_key_confirms_an_unread_line_unless_something_else_is_chosen(db, tab
         expect(page.locator("h1")).to_contain_text("CM-102")
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         page.select_option("select[name=reason]", "unevidenced")
-        page.get_by_role("button", name="It shows Billing error").click()
+        page.get_by_role("button", name="Yes, it does").click()
         expect(page.get_by_role("alert")).to_contain_text("chosen something else")
         page.faults.clear()
     assert waiting(db) == {"CM-102": "review"}
     assert recorded(db) == [("reading", "Ada", "I read the attachment.")]
+
+
+def test_the_one_key_asks_for_a_figure_that_a_rule_needs(db, tab):
+    undated = numbered(101, text="?")
+    run(db, [replace(undated, lines=(replace(undated.lines[0], period_end=None),))])
+    with tab(1440, "Ada") as page:
+        with page.expect_navigation():
+            page.keyboard.press("r")
+        page.keyboard.press("y")
+        expect(page.locator("[name=period_end]")).to_be_focused()
+        page.keyboard.type("06302026")
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+    assert waiting(db) == {}
 
 
 @pytest.mark.parametrize("keyboard", [True, False], ids=["keyboard", "mouse"])

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -142,8 +143,15 @@ def test_the_reading_form_says_what_a_companys_own_reason_rests_on(db, sign_in, 
     )
     run(db, [memos.memo(memos.line(reason="faulty"), text="?")], policy=policy)
     page = sign_in("Rita").get("/memo?id=CM-1").text
-    assert "Return (for Faulty)" in page and "It shows Damaged goods (for Faulty)" in page
-    assert 'data-key="y"' not in page
+    assert "Faulty (return)" in page and "Faulty (damaged goods)" in page
+    assert 'data-key="y">Yes: return' in page and 'data-key="2">Yes: damaged goods' in page
+
+
+def test_what_was_billed_has_its_discount(db, board):
+    billed = memos.invoice()
+    less = replace(billed.lines[0], discount_pct=Decimal(10), stated_net=None)
+    run(db, [memos.memo(on=replace(billed, lines=(less,)))])
+    assert "less a discount of 10%" in board.get("/memo?id=CM-1").text
 
 
 def test_an_earlier_result_points_to_the_latest(db, board, memo_of):

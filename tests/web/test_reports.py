@@ -42,7 +42,7 @@ def test_each_issuer_gets_just_their_memos_that_are_still_sent_back(db, board, m
     undo(db, send_back(db, "UNDONE").id, RITA)
     decide(db, looking_at(db, "FINE"), ACCEPTED, CARL)
     run(db, [own("FIXED", issued_by=ANN), own("A2", OVER, issued_by=ANN)], run_id="next")
-    assert come_back(db, "next") == {"clear": 1}
+    assert [(status, len(ids)) for status, ids in come_back(db, "next").items()] == [("clear", 1)]
     run(db, [own("ELSEWHERE", OVER, issued_by=ANN)], book="uk")
     send_back(db, "ELSEWHERE", book="uk")
 

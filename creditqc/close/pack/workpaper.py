@@ -80,8 +80,8 @@ def _close(state: MonthState, band: SampleBand | None) -> Rows:
         yield "Closed again by" if number else "Closed by", close.by, close.at, "UTC"
     yield ()
     yield Headings(["Status", "Memos"])
-    yield from ((status.capitalize(), state.totals.counts[status]) for status in Status)
-    yield "Of the clear, only by dismissal", state.cleared_by_dismissal
+    yield from ((status.capitalize(), memos) for status, memos in state.counts.items())
+    yield "Void", state.totals.counts[Status.VOID]
     yield "Accepted", state.decisions[Decision.ACCEPTED]
     yield "Sent back", state.decisions[Decision.SENT_BACK]
     yield ()

@@ -13,8 +13,11 @@ from creditqc.domain.actor import Actor
 from creditqc.domain.claims import Field
 from creditqc.domain.records import Decision, Mark, Record, RecordKind, Signature
 from creditqc.errors import SetupError
+from creditqc.policy.result import Kind
 from creditqc.store.accounts import assignable, find_account
+from creditqc.store.findings import entries_with
 from creditqc.store.queue import waits
+from creditqc.store.queue_filter import Show
 from creditqc.store.seen import SeenVersion, successor_of
 from creditqc.web.addresses import QueueView, RowId, Text
 from creditqc.web.done import CAN_SETTLE
@@ -55,11 +58,11 @@ class Way:
     def after(self, record: Record) -> Response:
         """On to the next memo once this one is dealt with. Until then, back to this one."""
         now = successor_of(self.db, record.entry_id) if record.entry_id else None
-        could_settle = self.waited and record.kind in CAN_SETTLE
+        could_settle = record.kind in CAN_SETTLE
         if (
             now is None
             or record.kind in (RecordKind.DECISION, RecordKind.WITHDRAWAL)
-            or (could_settle and not waits(self.db, now.entry_id))
+            or (could_settle and self._has_left_the_list(now.entry_id))
         ):
             address = onward(self.db, self.view, done=record.id)
         else:
@@ -67,6 +70,13 @@ class Way:
             at = None if record.kind is RecordKind.UNDO else self.view.at
             address = self.view.carried_to(f"/entry/{now.entry_id}", at=at, done=record.id)
         return after_form(self.request, address)
+
+    def _has_left_the_list(self, entry_id: int) -> bool:
+        if waits(self.db, entry_id):
+            return False
+        if self.view.showing is Show.UNREAD:
+            return not entries_with(self.db, [entry_id], Kind.UNREAD)
+        return self.waited
 
 
 Signed = Annotated[Signature, Depends(_signature)]

@@ -42,5 +42,5 @@ def overview(
         newer=months[start - MONTHS_LISTED] if start else None,
         older=next(iter(months[start + MONTHS_LISTED :]), None),
         UNDATED=UNDATED,
-        NOT_CHECKED=stored.NOT_CHECKED,
+        NO_LINE=stored.NO_LINE,
     )

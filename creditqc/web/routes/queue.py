@@ -9,7 +9,14 @@ from sqlalchemy import Engine
 from creditqc.app.refusals import InSeveralBooksError, NotFoundError
 from creditqc.app.review import find_memo
 from creditqc.store.accounts import assignable
-from creditqc.store.queue import load_queue, next_in, search_ids, waiting_by_book
+from creditqc.store.queue import (
+    count_in,
+    count_to_read,
+    load_queue,
+    next_in,
+    search_ids,
+    waiting_by_book,
+)
 from creditqc.store.queue_filter import QueueFilter, Show
 from creditqc.store.run_states import run_states, still_shown
 from creditqc.store.samples import passed_wrongly
@@ -50,12 +57,14 @@ def queue(request: Request, db: Db, asked: Annotated[AfterAction, Query()]) -> R
         raise HTTPException(404, f"There is no run {view.run} with a queue.")
     # Links name the book, so that a run in another one cannot change the list under a reviewer.
     view = view.model_copy(update={"book": book})
+    listed = view.as_filter(book)
+    offers_reading = listed.show is Show.WAITING and not (view.narrowed or view.status)
     page = render(
         "queue.html",
         view=view,
-        queue=load_queue(
-            db, view.as_filter(book), after=view.after, before=view.before, number=view.page or 1
-        ),
+        queue=load_queue(db, listed, after=view.after, before=view.before, number=view.page or 1),
+        to_read=count_to_read(db, listed) if offers_reading else 0,
+        dismissed_unread=count_in(db, QueueFilter(book=book, show=Show.UNREAD)),
         runs=runs,
         covered=covered,
         book=book,

@@ -26,6 +26,17 @@ function step(by) {
   if (stop?.tagName === "SUMMARY") stop.parentElement.open = true;
 }
 
+// Nobody confirms an attachment that is off the screen: the first press brings its line up.
+function isInView(button) {
+  const { top, bottom } = button.closest(".line").querySelector(".papers").getBoundingClientRect();
+  return bottom > 0 && top < innerHeight - 120;
+}
+
+function showLine(line) {
+  line.querySelector("summary").focus({ preventScroll: true });
+  line.querySelector(".papers").scrollIntoView({ block: "start" });
+}
+
 function enter(action) {
   const field = all(FIELDS, action)[0] ?? action.querySelector("summary");
   field.focus();
@@ -42,6 +53,7 @@ function press(key) {
     target.parentElement.open = true;
     enter(target.parentElement);
   } else if (target.matches(FIELDS)) target.focus();
+  else if (target.name === "as_coded" && !isInView(target)) showLine(target.closest(".line"));
   else target.click();
   return true;
 }
@@ -71,7 +83,14 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("click", (event) => {
   const summary = event.target.closest("details.action > summary");
-  if (summary && !summary.parentElement.open) {
+  const yes = event.target.closest("button[name=as_coded]");
+  const needed = yes && all("[data-needed]", yes.form).find((field) => !field.value);
+  if (needed && !yes.form.reason.value) {
+    // The line cannot be checked without this figure, so ask for it now. Enter records.
+    event.preventDefault();
+    yes.form.reason.value = yes.value;
+    needed.focus();
+  } else if (summary && !summary.parentElement.open) {
     event.preventDefault();
     summary.parentElement.open = true;
     enter(summary.parentElement);
