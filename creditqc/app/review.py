@@ -6,6 +6,7 @@ board refuses a memo's issuer and approver. A command records what they say, and
 """
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from sqlalchemy import Connection, Engine
 
@@ -24,6 +25,7 @@ from creditqc.domain.claims import (
 )
 from creditqc.domain.memo import MAIN_BOOK
 from creditqc.domain.records import Mark, Record, RecordKind, Signature, basis, credit_read
+from creditqc.policy import stated
 from creditqc.policy.people import part_of
 from creditqc.policy.result import Kind
 from creditqc.store import arrivals, findings
@@ -110,6 +112,8 @@ def record_reading(
     db: Engine, seen: SeenVersion, number: int, claims: tuple[Claim, ...], signed: Signature
 ) -> Record:
     """Whatever the line's present reading says, and the claims do not, stays as it is."""
+    for claim in claims:
+        require(_why_impossible(claim))
 
     def do(action: Action) -> Record:
         connection, stored = action.connection, _to_review(action).stored
@@ -161,6 +165,14 @@ def record_mark(db: Engine, seen: SeenVersion, name: str, state: Mark, signed: S
     return act(db, seen, signed.actor, signed.why, [RecordKind.MARK, name, state], do)
 
 
+def _why_impossible(claim: Claim) -> str | None:
+    if claim.value and claim.field in (Field.AVAILABILITY, Field.SHARE):
+        return "A percentage cannot be over 100." if Decimal(claim.value) > 100 else None
+    if claim.value and claim.field is Field.DAYS_DOWN and not claim.value.isdigit():
+        return "The days without service must be a whole number."
+    return None
+
+
 def _to_review(action: Action) -> Action:
     action.require_same_result()
     if action.actor.role:
@@ -174,4 +186,7 @@ def _confirmed(own: Reading, shown: Reading | None) -> Reading:
     standing, spoken = overrule(shown, own), {claim.field for claim in own.claims}
     figures = ((field, getattr(standing, field)) for field in FIGURES if field not in spoken)
     kept = (Claim(field, str(value)) for field, value in figures if value is not None)
-    return person_reading((*own.claims, *kept), own.by or "")
+    # Code finds these again in the text, so only a person's need keeping.
+    unspoken = set(stated.FIELDS) - spoken
+    theirs = (one for one in standing.claims if one.field in unspoken and not one.attachment)
+    return person_reading((*own.claims, *kept, *theirs), own.by or "")

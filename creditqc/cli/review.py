@@ -78,6 +78,15 @@ def read(
     agreed_price: Annotated[
         str | None, Option(metavar="N|none", help="The unit price agreed.")
     ] = None,
+    availability: Annotated[
+        str | None, Option(metavar="N|none", help="The availability measured, in percent.")
+    ] = None,
+    share: Annotated[
+        str | None, Option(metavar="N|none", help="The percentage of the fee granted.")
+    ] = None,
+    days_down: Annotated[
+        str | None, Option(metavar="N|none", help="The days without service.")
+    ] = None,
     book: options.BookOfMemo = None,
 ) -> None:
     """Record your own reading of a line. It beats any reader's.
@@ -96,6 +105,9 @@ def read(
         Field.QUANTITY: quantity,
         Field.AMOUNT: amount,
         Field.AGREED_PRICE: agreed_price,
+        Field.AVAILABILITY: availability,
+        Field.SHARE: share,
+        Field.DAYS_DOWN: days_down,
     }
     claims = (Claim(Field.REASON, reason), *_claims(figures))
     with open_store() as db:

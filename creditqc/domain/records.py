@@ -175,6 +175,9 @@ _FIGURES = {
     "quantity": "quantity",
     "amount": "amount",
     "agreed_price": "agreed price",
+    "availability": "availability",
+    "share": "percentage granted",
+    "days_down": "days down",
 }
 
 

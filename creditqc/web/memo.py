@@ -16,7 +16,7 @@ from creditqc.policy.checks import Check
 from creditqc.policy.matrix import Matrix, matrix
 from creditqc.policy.result import Finding, Kind, LineResult, Result, Status
 from creditqc.policy.rules import TIER, net, reason, tax
-from creditqc.policy.terms import Terms, rank
+from creditqc.policy.terms import Terms
 from creditqc.policy.words import LineOutcome, line_outcomes
 from creditqc.store.credits import siblings
 from creditqc.store.dossier import Dossier, OtherResult, load_dossier, place_of
@@ -50,7 +50,6 @@ class ShownLine:
     attachments: list[ShownAttachment]
     readable: bool  # it has an attachment that still counts
     form: ReadingForm
-    may_approve: str  # who, where the policy says
 
     @property
     def unread(self) -> bool:
@@ -66,15 +65,6 @@ class ShownLine:
         breached = [check for check in self.judged.checks if check.breached]
         implied = _FOLLOW_FROM_NO_GROUNDS if self.judged.reason == UNEVIDENCED else ()
         return breached[:1] + [check for check in breached[1:] if check.rule not in implied]
-
-    @property
-    def for_the_issuer(self) -> str | None:
-        """Why it is held. A tier is the policy file's own idea, and means nothing to them."""
-        if not (self.may_approve and any(check.rule == TIER.id for check in self.breaches)):
-            return self.judged.because
-        approval = f"It needs the approval of {self.may_approve}."
-        only_fault = self.judged.verdict == TIER.verdict
-        return approval if only_fault else f"{self.judged.because} {approval}"
 
     @property
     def short_attachments(self) -> bool:
@@ -100,6 +90,7 @@ class MemoPage:
     unnamed: tuple[ShownAttachment, ...] = ()  # attachments that no line rests on
     source: SourceView | None = None
     matrix: Matrix | None = None  # of the lines that are shown
+    may_approve: str = ""  # who, where the policy names its approvers
 
     @property
     def waits(self) -> bool:
@@ -111,9 +102,13 @@ class MemoPage:
     def grounds(self) -> str:
         """A first draft of the reason for sending the memo back."""
         result = self.dossier.result
-        reworded = {shown.line.number: shown.for_the_issuer for shown in self.lines}
-        held = (line for line in result.lines if line.held)
-        said = [(line.line, reworded.get(line.line, line.because)) for line in held]
+        held = [line for line in result.lines if line.held]
+        said: list[tuple[int | None, str | None]] = [(line.line, line.because) for line in held]
+        breached = {check.rule for line in held for check in line.checks if check.breached}
+        if self.may_approve and TIER.id in breached:
+            # A tier is the policy file's own idea, and means nothing to an issuer.
+            said = [(line.line, line.because) for line in held if line.verdict != TIER.verdict]
+            said.insert(0, (None, f"It needs the approval of {self.may_approve}."))
         findings = [found for found in result.open_findings if found.kind is not Kind.UNREAD]
         whole = [(found.line, found.message) for found in findings]
         by_line = defaultdict(list)
@@ -162,6 +157,8 @@ def _with_lines(db: Engine, page: MemoPage, memo: Memo, part: int) -> MemoPage:
     shown = ordered[(part - 1) * LINES_A_PAGE :][:LINES_A_PAGE]
     named = {name for line in memo.lines for name in line.evidence or ()}
     unnamed = [paper for paper in memo.attachments if paper.id not in named] if part == 1 else []
+    terms = load_run(db, page.dossier.run_id).policy.on(memo.memo_date)
+    may_approve = _who_may_approve(terms, memo)
     if parts > 1:
         memo, result = _only(memo, result, shown)
 
@@ -171,7 +168,6 @@ def _with_lines(db: Engine, page: MemoPage, memo: Memo, part: int) -> MemoPage:
     papers = {line.number: memo.attachments_of(line) for line, _ in shown}
     views = AttachmentViews(db, chain(unnamed, *papers.values()), page.dossier)
     outcomes, logged = line_outcomes(result), records.log(memo)
-    terms = load_run(db, page.dossier.run_id).policy.on(memo.memo_date)
     lines = (
         ShownLine(
             line=line,
@@ -183,8 +179,7 @@ def _with_lines(db: Engine, page: MemoPage, memo: Memo, part: int) -> MemoPage:
             findings=findings[line.number],
             attachments=[views.show(paper, judged) for paper in papers[line.number]],
             readable=not all(records.struck(paper.id) for paper in papers[line.number]),
-            form=reading_form(terms, line.reason, judged, _lapsed_reading(page, logged, line)),
-            may_approve=_who_may_approve(terms, memo, judged.tier_needed),
+            form=reading_form(terms, logged, line, judged, _lapsed_reading(page, logged, line)),
         )
         for line, judged in shown
     )
@@ -197,6 +192,7 @@ def _with_lines(db: Engine, page: MemoPage, memo: Memo, part: int) -> MemoPage:
         unnamed=tuple(views.show(paper, None) for paper in unnamed),
         source=SourceView(memo, result),
         matrix=matrix(logged, result, others) if result.lines else None,
+        may_approve=may_approve,
     )
 
 
@@ -208,17 +204,11 @@ def _lapsed_reading(page: MemoPage, memo: Memo, line: CreditLine) -> Record | No
     return last if last and same and last.state is RecordState.LAPSED else None
 
 
-def _who_may_approve(terms: Terms, memo: Memo, needed: str | None) -> str:
-    """By name, the least senior first, and without the issuer."""
-    day = memo.memo_date
+def _who_may_approve(terms: Terms, memo: Memo) -> str:
     issuer = terms.names_of(memo.issued_by or "")
-    names = dict.fromkeys(
-        approver.name
-        for approver in sorted(terms.approvers, key=lambda one: rank(one.tier))
-        if needed and rank(approver.tier) >= rank(needed) and not approver.names & issuer
-        if day is None or approver.start <= day <= approver.end
-    )
-    return " or ".join(list(names)[:APPROVERS_NAMED])
+    names = [name for name in terms.who_may_approve(memo) if not terms.names_of(name) & issuer]
+    others = ["another approver"] if names[APPROVERS_NAMED:] else []
+    return " or ".join(names[:APPROVERS_NAMED] + others)
 
 
 def _by_urgency(memo: Memo, result: Result) -> list[Pair]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from creditqc.app import permissions
+from creditqc.app import permissions, review
 from creditqc.close.permissions import why_not_answer, why_not_explain
 from creditqc.domain import money
 from creditqc.domain.records import Decision
@@ -90,7 +90,7 @@ _TEMPLATES.globals |= {
     "SHOWS": SHOWS,
     "DECISIONS": DECISIONS,
     "Decision": Decision,
-    "FIGURES": reading_form.LABELS,
+    "FIGURES": {field: reading_form.LABELS[field] for field in review.FIGURES},
     "original_link": downloads.original_link,
     "STATUSES": words.STATUSES,
     "RULES": {rule.id: rule.title for rule in rules.RULES.values()},

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
-from creditqc.domain.claims import Claim, Field, claims_on
+from creditqc.app.review import FIGURES
+from creditqc.domain.claims import Channel, Claim, Field, Reading, claims_on
+from creditqc.domain.memo import CreditLine, Memo
 from creditqc.domain.records import Record
 from creditqc.errors import SetupError
+from creditqc.policy import stated
 from creditqc.policy.checks import State
 from creditqc.policy.result import LineResult
+from creditqc.policy.stated.closing_day import closing_day
 from creditqc.policy.terms import Terms
 
 LABELS = {
@@ -18,13 +22,19 @@ LABELS = {
     Field.QUANTITY: "Units affected",
     Field.AMOUNT: "Sum agreed",
     Field.AGREED_PRICE: "Unit price agreed",
+    Field.AVAILABILITY: "Availability, %",
+    Field.SHARE: "Fee granted, %",
+    Field.DAYS_DOWN: "Days without service",
 }
 
-# What a rule says that it lacks, where a reading can give it.
+# Words by which a rule says that it lacks what a reading can give.
 _LACKED = {
-    "the period end": Field.PERIOD_END,
-    "the agreed price": Field.AGREED_PRICE,
-    "the amount that the evidence states": Field.AMOUNT,
+    Field.PERIOD_END: "the period end",
+    Field.AMOUNT: "the amount that the evidence states",
+    Field.AGREED_PRICE: "the agreed price",
+    Field.AVAILABILITY: "availability figure",
+    Field.SHARE: "agreed percentage",
+    Field.DAYS_DOWN: "outage's number of days",
 }
 
 # A lone comma before three digits could be either kind of separator, so it is refused.
@@ -36,24 +46,35 @@ _GROUPED = re.compile(r"[0-9]{1,3}([,. ])[0-9]{3}(\1[0-9]{3})*(?!\1)[.,][0-9]{2}
 class ReadingForm:
     choices: dict[str, str]  # each kind of evidence, with its name in the company's words
     as_coded: tuple[str, ...]  # the kinds that would bear out the line's reason
+    labels: dict[Field, str]  # of the figures that it asks for
     filled: dict[Field, str]
     needed: frozenset[Field]  # a rule cannot be checked without these
+    counts_days_left: bool
 
 
 def reading_form(
-    terms: Terms, coded: str | None, judged: LineResult, earlier: Record | None
+    terms: Terms, memo: Memo, line: CreditLine, judged: LineResult, earlier: Record | None
 ) -> ReadingForm:
     """`earlier` is a person's reading of these same attachments, which lapsed when the line
     changed. What they found written there is still written there."""
+    coded = line.reason
     kinds = terms.supported_by.get(coded or "", ())
-    choices = {kind: _named(kind, coded, terms) for kind in (*kinds, *terms.kinds_of_evidence)}
-    lacked = (check.detail for check in judged.checks if check.state is State.UNKNOWN)
+    reasons = [terms.reasons[name] for name in terms.reasons if name in (coded, judged.reason)]
+    used = {field for reason in reasons for field in reason.figures_needed}
+    labels = {field: label for field, label in LABELS.items() if field in (*FIGURES, *used)}
+    filled = _prefilled(judged)
+    if Field.PERIOD_END in filled and not judged.reading:
+        last_day = _last_day(terms, memo, line, judged, filled.pop(Field.PERIOD_END))
+        filled |= {Field.PERIOD_END: str(last_day)} if last_day else {}
     remembered = earlier.figures if earlier and not judged.reading else {}
+    lacked = " ".join(check.detail for check in judged.checks if check.state is State.UNKNOWN)
     return ReadingForm(
-        choices=choices,
+        choices={kind: _named(kind, coded, terms) for kind in (*kinds, *terms.kinds_of_evidence)},
         as_coded=(coded,) if coded and coded in kinds else kinds,
-        filled=_prefilled(judged) | {Field(name): value for name, value in remembered.items()},
-        needed=frozenset(_LACKED[detail] for detail in lacked if detail in _LACKED),
+        labels=labels,
+        filled=filled | {f: remembered[f] for f in labels if f in remembered},
+        needed=frozenset(field for field, words in _LACKED.items() if words in lacked),
+        counts_days_left=any(reason.net.is_prorated for reason in reasons),
     )
 
 
@@ -69,14 +90,34 @@ def _named(kind: str, coded: str | None, terms: Terms) -> str:
 def _prefilled(judged: LineResult) -> dict[Field, str]:
     """Only what was read in the attachments. The line's own columns are what is being checked: to
     offer those would let one key clear a credit that nobody has compared with its evidence."""
-    if reading := judged.reading:
-        read = {field: getattr(reading, field) for field in (Field.REASON, *LABELS)}
-        return {field: _text(value) for field, value in read.items() if value is not None}
-    filled = {}
-    for field in LABELS:
-        if values := {claim.value for claim in claims_on(field, judged.claims) if claim.value}:
-            filled[field] = _most_cautious(field, values)
-    return filled
+    found = {
+        field: values
+        for field in LABELS
+        if (values := {claim.value for claim in claims_on(field, judged.claims) if claim.value})
+    }
+    # Where there are several of these, only a person can say which is meant.
+    filled = {f: min(found[f]) for f in stated.FIELDS if len(found.get(f, ())) == 1}
+    if reading := judged.as_judged:
+        read = {field: getattr(reading, field) for field in (Field.REASON, *FIGURES)}
+        return filled | {field: _text(value) for field, value in read.items() if value is not None}
+    return filled | {f: _most_cautious(f, found[f]) for f in FIGURES if f in found}
+
+
+def _last_day(
+    terms: Terms, memo: Memo, line: CreditLine, judged: LineResult, found: str
+) -> date | None:
+    """A person's date is taken as the last day of service, so one that was found in an unread text
+    is offered as the rules would take it: "from 16 October" is the 15th."""
+    claim = next(one for one in claims_on(Field.PERIOD_END, judged.claims) if one.value == found)
+    reading = Reading(
+        reason=line.reason or "",
+        period_end=date.fromisoformat(found),
+        date_quote=claim.quote,
+        channel=Channel.LOCAL,
+        claims=(claim,),
+    )
+    reason, undated = terms.reasons.get(line.reason or ""), replace(line, period_end=None)
+    return closing_day(undated, memo.attachments_of(line), terms, reason, reading)[0]
 
 
 def claims_of(reason: str, typed: Mapping[Field, str], filled: Collection[str]) -> Iterator[Claim]:

@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 
 from creditqc.app.review import dismiss_kind
-from creditqc.domain.claims import Field
+from creditqc.domain.claims import Claim, Field, Unsure
+from creditqc.policy.load import parse_policy
 from creditqc.store.database import query
-from creditqc.web.reading_form import claims_of
-from tests.memos import line, memo
+from creditqc.web.reading_form import claims_of, reading_form
+from tests.memos import judged, line, memo
 from tests.months import numbered
 from tests.runs import SIGNED, read_line, run
 from tests.web.forms import forms, link, send
@@ -203,4 +204,28 @@ def test_an_issuer_is_told_who_may_approve(db, sign_in, tmp_path):
     )
     run(db, [memo(line(reason="goodwill"), text="Goodwill.", tier="tier-1")], policy=policy)
     drafts = [filled["why"] for _, filled in forms(sign_in("Rita").get("/entry/1"), "decision")]
-    assert "for goodwill. It needs the approval of Dora Vale." in drafts[-1]
+    assert drafts[-1].startswith("It needs the approval of Dora Vale. Line 1: The tax")
+
+
+def test_a_reason_that_goes_by_availability_asks_for_it(db, sign_in, tmp_path):
+    (policy := tmp_path / "ours.toml").write_text(
+        "[reasons.service-credit]\navailability = [{ below = 99.5, share_pct = 10 }]"
+    )
+    run(db, [memo(line("50.00", "5.00", 10, "service-credit"), text="?")], policy=policy)
+    board = sign_in("Rita")
+    page = board.get("/entry/1")
+    assert "Availability, % (needed)" in text(page.text) and "Days without" not in page.text
+    refused = send(board, page, "reading", as_coded="service-credit", availability="991")
+    assert "cannot be over 100" in refused.text
+    send(board, page, "reading", as_coded="service-credit", availability="99,1")
+    assert status(db) == "clear"
+    assert read_line(db, "CM-1", 1, "service-credit", quantity=10).status == "clear"
+    assert read_line(db, "CM-1", 1, "service-credit", availability="99.7").status == "hold"
+
+
+def test_a_first_unused_day_in_an_unread_text_is_offered_as_the_day_before():
+    issued = memo(line(reason="cancellation"), text="Cancelled from 16 June 2026.")
+    found = Claim(Field.PERIOD_END, "2026-06-16", "EV-1", 15, 27, "16 June 2026")
+    [unread] = judged(issued, Unsure("unsure", (found,))).lines
+    form = reading_form(parse_policy("").on(None), issued, issued.lines[0], unread, None)
+    assert form.filled == {Field.PERIOD_END: "2026-06-15"}

@@ -41,12 +41,14 @@ def test_one_key_confirms_an_unread_line_unless_something_else_is_chosen(db, tab
     run(db, [numbered(101, text="?"), numbered(102, text="??")])
     with tab(390, "Ada") as page:
         page.goto("/next")
+        page.keyboard.press("y")  # on a phone's screen, this only brings the attachment into view
+        expect(page.locator(".words")).to_be_in_viewport()
         with page.expect_navigation():
             page.keyboard.press("y")
         expect(page.locator("h1")).to_contain_text("CM-102")
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         page.select_option("select[name=reason]", "unevidenced")
-        page.get_by_role("button", name="Yes, it does").click()
+        page.get_by_role("button", name="Yes, confirm").click()
         expect(page.get_by_role("alert")).to_contain_text("chosen something else")
         page.faults.clear()
     assert waiting(db) == {"CM-102": "review"}

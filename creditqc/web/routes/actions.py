@@ -97,6 +97,9 @@ def read(
     quantity: Typed = "",
     amount: Typed = "",
     agreed_price: Typed = "",
+    availability: Typed = "",
+    share: Typed = "",
+    days_down: Typed = "",
     filled: Typed = "",
 ) -> Response:
     if as_coded and reason not in ("", as_coded):
@@ -108,6 +111,9 @@ def read(
         Field.QUANTITY: quantity,
         Field.AMOUNT: amount,
         Field.AGREED_PRICE: agreed_price,
+        Field.AVAILABILITY: availability,
+        Field.SHARE: share,
+        Field.DAYS_DOWN: days_down,
     }
     claims = tuple(claims_of(reason, typed, filled.split()))
     return then.after(review.record_reading(db, seen, line, claims, signed))

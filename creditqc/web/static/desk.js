@@ -26,15 +26,22 @@ function step(by) {
   if (stop?.tagName === "SUMMARY") stop.parentElement.open = true;
 }
 
-// Nobody confirms an attachment that is off the screen: the first press brings its line up.
-function isInView(button) {
-  const { top, bottom } = button.closest(".line").querySelector(".papers").getBoundingClientRect();
-  return bottom > 0 && top < innerHeight - 120;
-}
+// No key confirms an attachment that has not been on the screen: it brings that up instead.
+const seen = new WeakSet();
 
-function showLine(line) {
-  line.querySelector("summary").focus({ preventScroll: true });
-  line.querySelector(".papers").scrollIntoView({ block: "start" });
+function noteSeen() {
+  for (const paper of all(".paper")) {
+    const { top, bottom } = paper.getBoundingClientRect();
+    if (bottom > 0 && top < innerHeight - 160) seen.add(paper);
+  }
+}
+window.addEventListener("scroll", noteSeen, { passive: true });
+
+function confirmOnceSeen(button) {
+  noteSeen();
+  const unseen = all(".paper:not(.struck)", button.closest(".line")).find((one) => !seen.has(one));
+  if (unseen) unseen.scrollIntoView({ block: "start" });
+  else button.click();
 }
 
 function enter(action) {
@@ -53,7 +60,7 @@ function press(key) {
     target.parentElement.open = true;
     enter(target.parentElement);
   } else if (target.matches(FIELDS)) target.focus();
-  else if (target.name === "as_coded" && !isInView(target)) showLine(target.closest(".line"));
+  else if (target.name === "as_coded") confirmOnceSeen(target);
   else target.click();
   return true;
 }
