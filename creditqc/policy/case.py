@@ -11,9 +11,10 @@ from creditqc.policy.amounts.allowance import Allowance
 from creditqc.policy.amounts.billed import Bill, BilledLine
 from creditqc.policy.amounts.exact import Rounder, rounder_for
 from creditqc.policy.amounts.taken import UNTOUCHED, Taken, TakenByLine, settles, taken_by
+from creditqc.policy.reasons import ReasonTerms
 from creditqc.policy.stated import figures_stated
 from creditqc.policy.stated.closing_day import closing_day
-from creditqc.policy.terms import ReasonTerms, Terms
+from creditqc.policy.terms import Terms
 
 
 class InvoiceAccount:

@@ -3,19 +3,18 @@
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from enum import StrEnum
 from functools import cached_property, lru_cache
 from itertools import pairwise, permutations
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, StrictBool, field_validator, model_validator
 
 from creditqc.domain.claims import UNEVIDENCED, Grounds
-from creditqc.domain.claims import Field as Claimed
 from creditqc.domain.memo import CreditLine, Memo, Period
 from creditqc.domain.money import Rounding
 from creditqc.domain.toml import Section
 from creditqc.policy.names import plain_name
+from creditqc.policy.reasons import ReasonTerms
 from creditqc.policy.values import (
     TOP,
     Amounts,
@@ -30,10 +29,9 @@ from creditqc.policy.values import (
     ReasonName,
     TierCount,
     TierName,
-    TierOrTop,
     TimeLimit,
-    Window,
     in_currency,
+    unless_set,
 )
 
 NO_LIMIT = Decimal("Infinity")
@@ -42,142 +40,6 @@ NO_LIMIT = Decimal("Infinity")
 @lru_cache
 def rank(tier: str) -> int:
     return int(tier.removeprefix("tier-"))
-
-
-def _unless_set(default: object) -> Any:
-    """A key that is stored only where a policy sets it, so that adding it changes no digest."""
-    return Field(default, exclude_if=lambda value: value == default)
-
-
-class NetFormula(StrEnum):
-    UNITS = "units"
-    DIFFERENCE = "difference"
-    PRORATED = "prorated"
-    DOWNGRADE = "downgrade"
-    DAYS_DOWN = "days-down"
-    STATED = "stated"
-    ISSUED = "issued"
-    NONE = "none"
-
-    @property
-    def by_quantity(self) -> bool:
-        return self not in (NetFormula.STATED, NetFormula.ISSUED, NetFormula.NONE)
-
-    @property
-    def is_prorated(self) -> bool:
-        """It counts the days after the closing day."""
-        return self in (NetFormula.PRORATED, NetFormula.DOWNGRADE)
-
-
-class TaxFormula(StrEnum):
-    RATE = "rate"
-    NONE = "none"
-    WHOLE_LINE = "whole-line"
-
-
-class ScheduleFigure(StrEnum):
-    """The figures of Schedule C, which each memo can carry for its own contract."""
-
-    SERVICE_CREDIT = "service_credit_pct"
-    RESTOCKING = "restocking_pct"
-    GOODWILL_CAP = "goodwill_cap"
-
-
-class AvailabilityBand(Section):
-    below: Percent
-    share_pct: Percent
-
-
-class Downgrade(Section):
-    """The list prices of two plans, for one unit."""
-
-    old: Number = Field(alias="from")
-    new: Number = Field(alias="to")
-
-    @model_validator(mode="after")
-    def _is_lower(self) -> Self:
-        if self.new >= self.old:
-            raise ValueError("`to` must be a lower price than `from`")
-        return self
-
-
-class ReasonTerms(Section):
-    """What one reason needs, and what it allows."""
-
-    evidence: tuple[str, ...] | None = None  # None: the kind of its own name
-    means: str | None = None
-    net: NetFormula
-    share_pct: Percent | None = None
-    cap: Amounts = Field(default_factory=dict)
-    schedule: ScheduleFigure | None = None
-    tier: TierOrTop | None = None
-    tax: TaxFormula = TaxFormula.RATE
-    period: Window = "service"
-    invoice: Literal["required", "optional"] = "required"
-    closing_day: Literal["required", "optional"] = _unless_set("required")
-    within_days: TimeLimit | None = _unless_set(None)  # None: as the policy's
-    availability: tuple[AvailabilityBand, ...] = _unless_set(())
-    share_each_day: StrictBool = _unless_set(False)
-    prorate: Literal["days", "whole-months", "30-day-month"] = _unless_set("days")
-    share_stated: StrictBool = _unless_set(False)
-    min_days: Days = _unless_set(0)
-    downgrades: tuple[Downgrade, ...] = _unless_set(())
-
-    @field_validator("schedule", mode="before")
-    @classmethod
-    def _no_figure(cls, given: object) -> object:
-        """TOML has no null with which to take a built-in reason's figure away."""
-        return None if given == "none" else given
-
-    @model_validator(mode="after")
-    def _keys_apply(self) -> Self:
-        shares = self.availability or self.share_stated or self.share_each_day
-        if shares and self.net is not NetFormula.UNITS:
-            raise ValueError('availability, share_stated and share_each_day need net = "units"')
-        is_daily = self.prorate == "30-day-month" and self.net is NetFormula.DAYS_DOWN
-        if self.prorate != "days" and not (self.net.is_prorated or is_daily):
-            raise ValueError('prorate needs net = "prorated" or "downgrade"')
-        if self.min_days and self.net is not NetFormula.DAYS_DOWN:
-            raise ValueError('min_days needs net = "days-down"')
-        if self.downgrades and self.net is not NetFormula.DOWNGRADE:
-            raise ValueError('downgrades needs net = "downgrade"')
-        if bool(self.availability) + self.share_stated + (self.share_pct is not None) > 1:
-            raise ValueError("give one of availability, share_stated and share_pct, not both")
-        if len({band.below for band in self.availability}) < len(self.availability):
-            raise ValueError("availability has two bands below the same figure")
-        return self
-
-    @cached_property
-    def leaves_the_units(self) -> bool:
-        """As a service credit does: the customer gets a share of the price, and keeps them."""
-        if self.availability or self.share_stated or self.net is NetFormula.DAYS_DOWN:
-            return True
-        if self.net is not NetFormula.UNITS or self.schedule is ScheduleFigure.RESTOCKING:
-            return False
-        return self.schedule is ScheduleFigure.SERVICE_CREDIT or self.share_pct not in (None, 100)
-
-    @cached_property
-    def takes_units(self) -> bool:
-        """A downgrade does: no later credit may have the same units at their old price."""
-        return (self.net is NetFormula.UNITS or self.net.is_prorated) and not self.leaves_the_units
-
-    @cached_property
-    def figure_of_the_schedule(self) -> ScheduleFigure | None:
-        """A service credit that is worked out in another way has no use for the usual rate."""
-        own_way = self.availability or self.share_stated or self.net is NetFormula.DAYS_DOWN
-        is_a_share = self.schedule is not ScheduleFigure.GOODWILL_CAP
-        return None if own_way and is_a_share else self.schedule
-
-    @cached_property
-    def figures_needed(self) -> tuple[Claimed, ...]:
-        """Those that only some formulas take from the evidence."""
-        needed = {
-            Claimed.AGREED_PRICE: self.net in (NetFormula.DIFFERENCE, NetFormula.DOWNGRADE),
-            Claimed.AVAILABILITY: bool(self.availability),
-            Claimed.SHARE: self.share_stated,
-            Claimed.DAYS_DOWN: self.share_each_day or self.net is NetFormula.DAYS_DOWN,
-        }
-        return tuple(field for field, is_needed in needed.items() if is_needed)
 
 
 class DefaultSchedule(Section):
@@ -191,8 +53,8 @@ class Approver(Section):
     tier: TierName
     start: date = Field(date.min, alias="from")
     end: date = Field(date.max, alias="until")
-    known_as: tuple[str, ...] = _unless_set(())  # initials, a login or a first name
-    limit: Limit | None = _unless_set(None)  # their own, in place of their tier's ceilings
+    known_as: tuple[str, ...] = unless_set(())  # initials, a login or a first name
+    limit: Limit | None = unless_set(None)  # their own, in place of their tier's ceilings
 
     @model_validator(mode="before")
     @classmethod
@@ -220,13 +82,13 @@ class Terms(Section):
     roles: dict[TierName, Lower]
     approvers: tuple[Approver, ...] = ()
     reasons: dict[ReasonName, ReasonTerms]
-    goods_days: Days | None = _unless_set(None)
-    within_days: TimeLimit = _unless_set("any")
-    within_service_period: StrictBool = _unless_set(False)
-    ceilings_on: Literal["line", "memo"] = _unless_set("line")
-    round_each_unit: StrictBool = _unless_set(False)
-    our_names: tuple[str, ...] = _unless_set(())  # of the company and its products
-    effective_date: Literal["last-day", "first-unused-day"] | None = _unless_set(None)
+    goods_days: Days | None = unless_set(None)
+    within_days: TimeLimit = unless_set("any")
+    within_service_period: StrictBool = unless_set(False)
+    ceilings_on: Literal["line", "memo"] = unless_set("line")
+    round_each_unit: StrictBool = unless_set(False)
+    our_names: tuple[str, ...] = unless_set(())  # of the company and its products
+    effective_date: Literal["last-day", "first-unused-day"] | None = unless_set(None)
 
     @field_validator("out_of_scope")
     @classmethod

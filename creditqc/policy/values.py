@@ -3,7 +3,7 @@
 import re
 from datetime import date
 from decimal import Decimal, InvalidOperation
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter
 
@@ -114,3 +114,8 @@ ReasonName = Annotated[str, AfterValidator(_reason_name)]
 TierName = Annotated[str, AfterValidator(_tier)]
 TierOrTop = Annotated[str, AfterValidator(lambda name: name if name == TOP else _tier(name))]
 TierCount = Annotated[int, Field(strict=True, ge=1, le=MAX_TIERS)]
+
+
+def unless_set(default: object) -> Any:
+    """A key that is stored only where a policy sets it, so that adding it changes no digest."""
+    return Field(default, exclude_if=lambda value: value == default)

@@ -9,7 +9,7 @@ import pytest
 
 from creditqc.domain.claims import Claim, Field
 from creditqc.policy.load import load_policy
-from creditqc.policy.terms import NetFormula
+from creditqc.policy.reasons import NetFormula
 from creditqc.readers.contrary import hold_in, refusal_in
 from creditqc.readers.local.closing import closing
 from creditqc.readers.local.days import days_meant

@@ -16,7 +16,7 @@ from creditqc.policy.amounts.choosing import ties
 from creditqc.policy.amounts.exact import ZERO
 from creditqc.policy.amounts.formulas import NO_LINE
 from creditqc.policy.case import Case
-from creditqc.policy.terms import ReasonTerms
+from creditqc.policy.reasons import ReasonTerms
 
 CASH_STEPS = (5, 10, 25, 50, 100)  # in minor units
 LAST_DAY_IN_DOUBT = Lacking("the last day of service, or effective_date in the policy")

@@ -12,7 +12,7 @@ from creditqc.policy.amounts.exact import ZERO, product, ratio, with_tax
 from creditqc.policy.amounts.formulas import FORMULAS, FULL, cap_of, days_down, share_of
 from creditqc.policy.amounts.taken import pieces_billed, pieces_credited
 from creditqc.policy.case import Case
-from creditqc.policy.terms import NetFormula, ReasonTerms, TaxFormula
+from creditqc.policy.reasons import NetFormula, ReasonTerms, TaxFormula
 
 Split = tuple[Decimal, Decimal]  # a net and a tax that make up a figure which contains its tax
 

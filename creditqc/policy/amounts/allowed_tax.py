@@ -14,7 +14,7 @@ from creditqc.policy.amounts.exact import ZERO, Bounds, product, ratio
 from creditqc.policy.amounts.formulas import NO_LINE
 from creditqc.policy.amounts.taken import pieces_billed, pieces_credited
 from creditqc.policy.case import Case, InvoiceAccount
-from creditqc.policy.terms import ReasonTerms, TaxFormula
+from creditqc.policy.reasons import ReasonTerms, TaxFormula
 
 NO_RATE = Lacking("the invoice's tax rate")
 

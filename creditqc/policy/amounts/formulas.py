@@ -14,8 +14,8 @@ from creditqc.policy.amounts.exact import ZERO, difference, product, ratio
 from creditqc.policy.amounts.taken import in_units, pieces_billed, pieces_credited
 from creditqc.policy.case import Case
 from creditqc.policy.combine import figures
+from creditqc.policy.reasons import NetFormula, ReasonTerms, ScheduleFigure
 from creditqc.policy.stated.availability import share_at
-from creditqc.policy.terms import NetFormula, ReasonTerms, ScheduleFigure
 
 Nets = list[Exact] | Lacking  # the usual one first
 

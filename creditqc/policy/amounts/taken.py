@@ -9,7 +9,7 @@ from creditqc.domain.memo import CreditLine, Invoice, InvoiceLine, Memo
 from creditqc.domain.money import Exact
 from creditqc.policy.amounts.billed import Bill
 from creditqc.policy.amounts.exact import ZERO, ratio
-from creditqc.policy.terms import NetFormula, ReasonTerms
+from creditqc.policy.reasons import NetFormula, ReasonTerms
 
 MEMOS_NAMED = 5
 

@@ -7,9 +7,10 @@ from datetime import date
 from functools import lru_cache
 
 from creditqc.domain.memo import CreditLine, Entry, Invoice, InvoiceLine, Memo
+from creditqc.policy.reasons import ReasonTerms
 from creditqc.policy.result import Finding, Kind, credited, finding_id
 from creditqc.policy.rules.rule import Rule
-from creditqc.policy.terms import ReasonTerms, Terms
+from creditqc.policy.terms import Terms
 
 
 @dataclass(slots=True, kw_only=True)

@@ -19,9 +19,9 @@ from creditqc.policy.amounts.taken import (
 )
 from creditqc.policy.case import other_currency
 from creditqc.policy.cross_memo.credits import Credit, CreditFinding, finding_on
+from creditqc.policy.reasons import NetFormula
 from creditqc.policy.result import Kind
 from creditqc.policy.rules import NET, TAX
-from creditqc.policy.terms import NetFormula
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,9 +11,9 @@ from creditqc.policy.case import Case
 from creditqc.policy.combine import customer_of, figures, least, total_of_separate_events
 from creditqc.policy.findings.instructions import instruction_in
 from creditqc.policy.findings.judged import Judged
+from creditqc.policy.reasons import NetFormula
 from creditqc.policy.result import Finding, Kind
 from creditqc.policy.rules import EVIDENCE, INVOICE, NET, PERIOD, REASON
-from creditqc.policy.terms import NetFormula
 
 _SET_BY_THE_EVIDENCE = (NetFormula.ISSUED, NetFormula.STATED, NetFormula.DIFFERENCE)
 _NO_READING_CAN_CHANGE = (INVOICE.verdict, EVIDENCE.verdict)

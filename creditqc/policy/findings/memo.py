@@ -14,10 +14,10 @@ from creditqc.policy.case import Case, other_currency
 from creditqc.policy.checks import Check, State
 from creditqc.policy.findings.judged import Judged
 from creditqc.policy.names import plain_name, same_person
+from creditqc.policy.reasons import NetFormula, ReasonTerms
 from creditqc.policy.result import Finding, Kind, credited, finding_id
 from creditqc.policy.rules import INVOICE, NET, PERIOD, RULES, TAX, TIER, TIES
 from creditqc.policy.rules.period import LACKS_CLOSING_DAY
-from creditqc.policy.terms import NetFormula, ReasonTerms
 
 AMOUNTS = (NET, TAX)
 NO_CLOSING_DAY = Check(PERIOD.id, *LACKS_CLOSING_DAY)

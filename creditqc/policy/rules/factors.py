@@ -8,7 +8,7 @@ from creditqc.domain.memo import NO_ROW, InvoiceLine, Row
 from creditqc.domain.money import plain, show
 from creditqc.policy.amounts.formulas import agreed_price
 from creditqc.policy.case import Case
-from creditqc.policy.terms import NetFormula, ReasonTerms, ScheduleFigure
+from creditqc.policy.reasons import NetFormula, ReasonTerms, ScheduleFigure
 from creditqc.policy.working import POLICY, Fact
 
 FORMULAS_IN_WORDS = {

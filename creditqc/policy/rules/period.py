@@ -7,10 +7,10 @@ from creditqc.domain.claims import Field, claims_on
 from creditqc.domain.memo import Period, Row
 from creditqc.policy.case import Case
 from creditqc.policy.checks import State
+from creditqc.policy.reasons import NetFormula
 from creditqc.policy.rules.factors import closing_day, service_period
 from creditqc.policy.rules.rule import HOLDS, REPORTED, Outcome, Proof, Rule
 from creditqc.policy.stated.closing_day import ends_an_agreement
-from creditqc.policy.terms import NetFormula
 from creditqc.policy.working import POLICY, Fact
 
 LACKS_CLOSING_DAY = State.UNKNOWN, "the period end"

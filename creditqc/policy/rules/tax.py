@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from creditqc.domain.memo import NO_ROW, Row
 from creditqc.policy.case import Case
 from creditqc.policy.checks import State
+from creditqc.policy.reasons import TaxFormula
 from creditqc.policy.rules.factors import billed, money, net_factors, percent, row_with_the_terms
 from creditqc.policy.rules.gaps import compare
 from creditqc.policy.rules.rule import HOLDS, Outcome, Proof, Rule
-from creditqc.policy.terms import TaxFormula
 from creditqc.policy.working import POLICY, Fact
 
 _IN_WORDS = {

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from creditqc.domain.claims import Claim, Field, Reading, Unsure, claims_on
 from creditqc.domain.memo import Attachment, Period
+from creditqc.policy.reasons import ReasonTerms
 from creditqc.policy.stated.availability import availabilities
 from creditqc.policy.stated.days_down import days_down
 from creditqc.policy.stated.shares import shares_granted
-from creditqc.policy.terms import ReasonTerms
 
 FIELDS = (Field.AVAILABILITY, Field.SHARE, Field.DAYS_DOWN)
 

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from creditqc.domain.claims import Claim, Field
 from creditqc.domain.memo import Attachment, Period
+from creditqc.policy.reasons import AvailabilityBand
 from creditqc.policy.stated.text import DIGITS, PER_CENT, Excerpt, number
-from creditqc.policy.terms import AvailabilityBand
 
 LEAST = 50  # percent; a figure up to this is more likely a share of the fee, or a tax rate
 

@@ -8,8 +8,9 @@ from enum import Enum, auto
 
 from creditqc.domain.claims import UNEVIDENCED, Channel, Field, Reading, claims_on
 from creditqc.domain.memo import Attachment, CreditLine
+from creditqc.policy.reasons import NetFormula, ReasonTerms
 from creditqc.policy.stated.text import Excerpt
-from creditqc.policy.terms import NetFormula, ReasonTerms, Terms
+from creditqc.policy.terms import Terms
 
 _FILLER = (
     r"[\s:,]*(?:(?:on|the|is|was|of|today|tomorrow|tmrw|(?:mon|tues?|wed|thu|fri|sat|sun)\w*)"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from creditqc.domain.claims import Claim, Field, Grounds
-from creditqc.policy.terms import NetFormula
+from creditqc.policy.reasons import NetFormula
 from creditqc.readers.dates import Mention, mentions
 from creditqc.readers.local import thresholds as at
 from creditqc.readers.local.days import days_meant

@@ -10,8 +10,9 @@ from functools import cached_property
 from creditqc.domain.claims import Claim, Field
 from creditqc.domain.memo import CreditLine, Memo, Period
 from creditqc.domain.money import from_minor
+from creditqc.policy.reasons import NetFormula
 from creditqc.policy.rules.period import days_allowed
-from creditqc.policy.terms import NetFormula, Terms
+from creditqc.policy.terms import Terms
 from creditqc.readers.local.items import Items
 
 

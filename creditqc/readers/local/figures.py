@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from creditqc.domain.claims import Claim, Field, Grounds
-from creditqc.policy.terms import NetFormula
+from creditqc.policy.reasons import NetFormula
 from creditqc.readers.local import thresholds as at
 from creditqc.readers.local.candidates import Number, numbers
 from creditqc.readers.local.encoder import Opinion

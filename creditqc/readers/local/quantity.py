@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from creditqc.domain.claims import Field, Grounds
-from creditqc.policy.terms import NetFormula
+from creditqc.policy.reasons import NetFormula
 from creditqc.readers.contrary import sound_units_in
 from creditqc.readers.dates import mentions
 from creditqc.readers.local import thresholds as at

@@ -6,16 +6,9 @@ from pathlib import Path
 
 from creditqc.domain.claims import UNEVIDENCED
 from creditqc.domain.money import plain, show
+from creditqc.policy.reasons import NetFormula, ReasonTerms, ScheduleFigure, TaxFormula
 from creditqc.policy.rules import RULES
-from creditqc.policy.terms import (
-    NetFormula,
-    Policy,
-    ReasonTerms,
-    ScheduleFigure,
-    TaxFormula,
-    Terms,
-    rank,
-)
+from creditqc.policy.terms import Policy, Terms, rank
 from creditqc.readers.model.kinds import meanings
 
 _NET = {
