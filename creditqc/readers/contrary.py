@@ -40,6 +40,12 @@ def hold_in(text: str) -> Span | None:
     return found.span() if found else None
 
 
+def change_of_plan_in(text: str) -> Span | None:
+    """Words which suggest that a service goes on at a lower price, and so has not ended."""
+    found = _CHANGE_OF_PLAN.search(flatten(text))
+    return found.span() if found else None
+
+
 def sound_units_in(text: str) -> Span | None:
     """Words which say that some of the goods that were tested have nothing wrong with them."""
     found = _NO_FAULT.search(flatten(text))
@@ -137,6 +143,13 @@ _HELD_BACK = re.compile(
     r"(?i)\b(?:hold (?:this|that|it|off|fire|the credit)(?! up against| (?:on )?paying)"
     r"|(?:credit|this|it) (?:is )?on hold"
     r"|(?:not|\w+n't) (?:process|post|raise|release|issue|action) (?:it|this|that|the credit))\b"
+)
+_CHANGE_OF_PLAN = re.compile(
+    r"(?i)\bdowngrad|\b(?:cheap|cheaper|smaller|lower) (?:plan|tier|package|edition)"
+    r"|\b(?:plan|tier|subscription) change|\bchange of (?:plan|tier)"
+    r"|\b(?:the|price|days'?|months'?) diff(?:erence)?\b|\b(?:mov|dropp?|stepp?)\w* down to"
+    r"|\b(?:mov|drop|switch|chang|go)\w* (?:[\w'-]+ ){0,5}?"
+    r"(?:from (?-i:[A-Z])[a-z ]{2,25} to (?-i:[A-Z])[a-z]+\b|to (?:the )?\w+ (?:plan|tier)\b)"
 )
 _NO_FAULT = re.compile(
     r"(?i)\bno (?:fault|defect)s? (?:(?:was|were) )?(?:found|on|in|with)\b|\bnff\b"

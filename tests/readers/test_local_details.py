@@ -10,7 +10,7 @@ import pytest
 from creditqc.domain.claims import Claim, Field
 from creditqc.policy.load import load_policy
 from creditqc.policy.reasons import NetFormula
-from creditqc.readers.contrary import hold_in, refusal_in
+from creditqc.readers.contrary import change_of_plan_in, hold_in, refusal_in
 from creditqc.readers.local.closing import closing
 from creditqc.readers.local.days import days_meant
 from creditqc.readers.local.encoder import Opinion
@@ -157,3 +157,18 @@ def test_a_sentence_runs_over_a_wrapped_line():
     text = "Hello.\nTwo came back, and\nfour did not. Thanks"
     assert text[slice(*sentence_around(text, (7, 10)))] == "Two came back, and\nfour did not."
     assert text[slice(*clause_around(text, (7, 10)))] == "Two came back"
+
+
+@pytest.mark.parametrize(
+    ("text", "goes_on"),
+    [
+        ("All three seats go from Premium annual to Basic on 15 June.", True),
+        ("Downgraded on the 15th, as asked.", True),
+        ("Two tills to Basic from tomorrow, and the diff comes back.", True),
+        ("We moved both sites to the Starter plan.", True),
+        ("Both seats ended on 15 June, and the other seven carry on.", False),
+        ("They are moving to another supplier. The last day is 15 June.", False),
+    ],
+)
+def test_a_cheaper_plan_is_told_from_the_end_of_a_service(text, goes_on):
+    assert bool(change_of_plan_in(text)) is goes_on

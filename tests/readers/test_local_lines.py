@@ -81,6 +81,13 @@ def test_the_units_that_stay_cannot_be_credited_too():
     assert not is_clear(line("250.00", "25.00", 10, "cancellation", period_end=None), text=text)
 
 
+def test_a_move_to_a_cheaper_plan_does_not_clear_as_a_cancellation():
+    text = "One shop's subscription is cancelled, last day of service 15 June."
+    credit = line("25.00", "2.50", 1, "cancellation", period_end=None)
+    assert is_clear(credit, text=text)
+    assert not is_clear(credit, text=f"{text} It carries on with the cheaper plan.")
+
+
 def test_an_event_dated_only_outside_the_days_allowed_does_not_clear():
     text = "Photos taken {}. Two routers were crushed in transit, and are scrapped."
     assert is_clear(units(2, "transit"), text=text.format("9 June 2026"))

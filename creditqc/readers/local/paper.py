@@ -6,7 +6,9 @@ from decimal import Decimal
 from functools import cached_property
 
 from creditqc.domain.claims import REFUSAL, Claim, Field, Grounds
+from creditqc.policy.reasons import NetFormula
 from creditqc.readers.contrary import (
+    change_of_plan_in,
     hold_in,
     owed_to_us_in,
     refusal_in,
@@ -106,6 +108,8 @@ class Paper:
         text = self.question.text
         if kind == Grounds.SERVICE_CREDIT and (refused := _NO_SERVICE_CREDIT.search(text)):
             return f'"{refused[0]}" may speak against the credit'
+        if self.entered.formula is NetFormula.PRORATED and (span := change_of_plan_in(text)):
+            return f'"{text[slice(*span)]}" may mean a cheaper plan, and not the end of the service'
         if span := refusal_in(text) or undercharge_in(text) or hold_in(text):
             return f'"{text[slice(*span)]}" may speak against the credit'
         return None
