@@ -27,7 +27,8 @@ def read_every_copy(
     """Scans are left for each memo's own turn, since OCR takes seconds."""
     settings = ImportSettings(load_mapping(mapping, policy.reasons), policy.reasons)
     queue = _with_files_opened(read_files(paths, settings))
-    return replace(queue, entries=with_other_customers(queue.entries))
+    our_names = {name for _, terms in policy.editions for name in terms.our_names}
+    return replace(queue, entries=with_other_customers(queue.entries, our_names))
 
 
 def _with_files_opened(queue: Queue) -> Queue:

@@ -6,9 +6,10 @@ as a whole says who the customers are.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from creditqc.domain.firms import is_one_of
 from creditqc.domain.memo import Entry, Memo
 from creditqc.policy.combine import customer_of
 from creditqc.readers.parties import name_words
@@ -19,9 +20,11 @@ _SHORTEST_WORD = 4  # letters, to stand for a name by itself
 _MOST_CUSTOMERS = 3  # a word in the attachments of more is an ordinary word, or the seller's
 
 
-def with_other_customers(entries: Sequence[Entry]) -> tuple[Entry, ...]:
+def with_other_customers(
+    entries: Sequence[Entry], our_names: Collection[str] = ()
+) -> tuple[Entry, ...]:
     """With a doubt for each attachment that names another memo's customer, and not its own."""
-    customers = _Customers([entry.memo for entry in entries if entry.memo])
+    customers = _Customers([entry.memo for entry in entries if entry.memo], our_names)
 
     def doubted(entry: Entry) -> Entry:
         if not (memo := entry.memo) or not (doubts := tuple(_doubts(memo, customers))):
@@ -50,7 +53,8 @@ def _cited(memo: Memo) -> dict[str, tuple[str, str]]:
 class _Customers:
     """The input's customers, by each run of words with which their names begin."""
 
-    def __init__(self, memos: Sequence[Memo]) -> None:
+    def __init__(self, memos: Sequence[Memo], our_names: Collection[str]) -> None:
+        self._our_names = our_names
         self._beginning: dict[tuple[str, ...], set[str]] = defaultdict(set)
         for name in {customer_of(memo, line) or "" for memo in memos for line in memo.lines}:
             words = tuple(name_words(name))
@@ -73,6 +77,8 @@ class _Customers:
         return min(self._beginning[telling]) if telling else None
 
     def _is_telling(self, words: tuple[str, ...]) -> bool:
+        if is_one_of(" ".join(words), self._our_names):
+            return False
         is_rare = len(self._used_by[words]) <= _MOST_CUSTOMERS
         return len(words) > 1 or (is_rare and len(words[0]) >= _SHORTEST_WORD)
 

@@ -16,6 +16,7 @@ from creditqc.domain.claims import (
     Unsure,
     claims_on,
 )
+from creditqc.domain.firms import is_one_of
 from creditqc.domain.memo import CreditLine, Memo
 
 _DETAILS = (
@@ -69,6 +70,12 @@ def combine(
 def customer_of(memo: Memo, line: CreditLine) -> str | None:
     invoice = memo.invoice_of(line)
     return memo.customer or (invoice.customer if invoice else None)
+
+
+def names_the_seller(claim: Claim, customer: str | None, our_names: Sequence[str]) -> bool:
+    """As if it were another customer."""
+    is_another = claim.field is Field.CUSTOMER and claim.value != customer
+    return is_another and is_one_of(claim.value or "", our_names)
 
 
 def figures(field: Field, claims: Sequence[Claim]) -> list[Decimal]:

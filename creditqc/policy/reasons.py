@@ -87,6 +87,7 @@ class ReasonTerms(Section):
     invoice: Literal["required", "optional"] = "required"
     closing_day: Literal["required", "optional"] = unless_set("required")
     within_days: TimeLimit | None = unless_set(None)  # None: as the policy's
+    days_from: Literal["invoice", "closing-day", "period-end"] = unless_set("invoice")
     availability: tuple[AvailabilityBand, ...] = unless_set(())
     share_each_day: StrictBool = unless_set(False)
     prorate: Literal["days", "whole-months", "30-day-month"] = unless_set("days")

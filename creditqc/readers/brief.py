@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from creditqc.domain.claims import Channel, Reading, Statement, Unsure
 from creditqc.domain.memo import Attachment, CreditLine, Memo
 from creditqc.domain.records import NO_RECORDS, Mark, Records, basis
-from creditqc.policy.combine import combine, customer_of
+from creditqc.policy.combine import combine, customer_of, names_the_seller
 from creditqc.readers.legibility import smudged_figure
 from creditqc.readers.question import Question, Span
 from creditqc.readers.receipt import Excerpt, Excluded, Exclusion, ReaderOutput, Seen
@@ -36,6 +36,7 @@ class Piece:
         claims = tuple(
             replace(claim, attachment=name, start=claim.start + offset, end=claim.end + offset)
             for claim in answer.claims
+            if not names_the_seller(claim, self.question.customer, self.question.our_names)
         )
         placed = replace(answer, claims=claims)
         if isinstance(placed, Statement) and (why := smudged_figure(self.attachment, placed)):
@@ -82,14 +83,19 @@ class Brief:
         )
 
 
-def brief(memo: Memo, records: Records = NO_RECORDS, longest: int = MOST_CHARACTERS) -> Brief:
+def brief(
+    memo: Memo,
+    records: Records = NO_RECORDS,
+    longest: int = MOST_CHARACTERS,
+    our_names: tuple[str, ...] = (),
+) -> Brief:
     """`longest` is the most characters that the reader takes at once. Nothing is left out: a longer
     attachment is put to it in pieces."""
     exclusions = [*_steering(memo), *marked(memo, records), *_unnamed(memo)]
     memo = records.log(memo)
     settled = withheld(memo, records)
     pieces = [
-        Piece(line.number, attachment, span, question_for(memo, line, attachment, span))
+        Piece(line.number, attachment, span, question_for(memo, line, attachment, span, our_names))
         for line in memo.lines
         if line.number not in settled
         for attachment in memo.attachments_of(line)
@@ -99,7 +105,13 @@ def brief(memo: Memo, records: Records = NO_RECORDS, longest: int = MOST_CHARACT
     return Brief(memo, tuple(pieces), settled, tuple(dict.fromkeys(exclusions)))
 
 
-def question_for(memo: Memo, line: CreditLine, attachment: Attachment, span: Span) -> Question:
+def question_for(
+    memo: Memo,
+    line: CreditLine,
+    attachment: Attachment,
+    span: Span,
+    our_names: tuple[str, ...] = (),
+) -> Question:
     invoice, billed = memo.invoice_of(line), memo.billed(line)
     return Question(
         text=attachment.text[slice(*span)],
@@ -111,6 +123,7 @@ def question_for(memo: Memo, line: CreditLine, attachment: Attachment, span: Spa
         item=billed[0].item if billed else line.item,
         is_from_a_picture=bool(attachment.ocr),
         other_invoices=tuple(other.id for other in memo.invoices if other is not invoice),
+        our_names=our_names,
     )
 
 

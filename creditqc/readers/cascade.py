@@ -8,11 +8,10 @@ from creditqc.domain.memo import Memo, digest
 from creditqc.domain.records import Records
 from creditqc.policy.engine import judge
 from creditqc.policy.terms import Policy
-from creditqc.readers.brief import brief
 from creditqc.readers.local.reader import LocalReader
 from creditqc.readers.model.request import Json, Plan
 from creditqc.readers.model.setup import ModelAccess
-from creditqc.readers.model.short import CHARACTERS_A_PIECE, ShortPrompter
+from creditqc.readers.model.short import ShortPrompter
 from creditqc.readers.reader import Reader
 from creditqc.readers.receipt import ReaderOutput
 
@@ -30,7 +29,7 @@ class CascadePrompter:
             for line in judged
             if line.held or not isinstance(first.readings.get(line.line), Reading)
         }
-        second = self._short.plan_for(brief(memo, records, CHARACTERS_A_PIECE).only(hard))
+        second = self._short.plan_for(self._short.brief(memo, records).only(hard))
 
         def read(replies: Sequence[Json]) -> ReaderOutput:
             asked = second.read(replies)

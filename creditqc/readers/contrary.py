@@ -93,6 +93,7 @@ _REFUSES = re.compile(
     r"|not (?:eligible for|entitled to) (?:a|any|the) (?:credit|refund)|invoice stands"
     r"|(?<!, )not (?:be )?(?:approving|crediting|refunding|credited|refunded)(?= ?[.!]| (?:it|this"
     r"|them)\b)"
+    r"|nothing (?:to come|due|owed) back to (?:you|them)"
     r"|nothing to (?:credit|refund)(?! as such)|(?:the )?answer is no|^no credit\b"
     r"|(?<=[.,:;>-] )no credit(?= ?[.!])"
     r"|(?:ignore|disregard) (?:the |my |our |this |that )?(?:(?:e-?mail|message|note"
@@ -125,6 +126,8 @@ _UNDERCHARGED = re.compile(
     r" (?:little|few)|(?:they|the customer) (?:still )?owes? us (?:for|more|another|the)"
     r"|in our favou?r|(?:still|yet) to be (?:billed|invoiced|charged)|(?:supplementary"
     r"|top-up) invoice"
+    r"|(?:billed|charged|invoiced)(?: [\w$£€,.]*\w){0,4} (?:less|lower) than (?:\w+ ){0,2}"
+    r"(?:agreed|quoted|contract(?:ed)?)"
     r"|(?:\w+n't|not)(?: been)? (?:billed|charged|invoiced)(?: for)?(?: them)? yet"
     r"|not yet (?:been )?(?:billed|charged|invoiced)|only been (?:billed|charged|invoiced) for)\b"
 )
@@ -154,6 +157,7 @@ _CHANGE_OF_PLAN = re.compile(
 _NO_FAULT = re.compile(
     r"(?i)\bno (?:fault|defect)s? (?:(?:was|were) )?(?:found|on|in|with)\b|\bnff\b"
     r"|\b(?:could not|couldn't|unable to) (?:reproduce|replicate|fault)\b"
+    r"|\bpass(?:es|ed) (?:every|all(?: the| our)?) (?:\w+ )?(?:test|check)s?\b(?! before| at )"
 )
 _BILLED_AND_USED = re.compile(
     r"(?i)\b(?:billed|charged|invoiced)(?: them| for| only)* (?P<billed>\d{1,6})\b[^.;\d]{0,50}?"

@@ -28,11 +28,12 @@ class OfflineReader:
 
     def _read(self, assignment: Assignment) -> ReaderOutput:
         memo = assignment.memo
-        shown = brief(memo, assignment.records)
+        terms = self.policy.on(memo.memo_date) if self.policy else None
+        shown = brief(memo, assignment.records, our_names=terms.our_names if terms else ())
         output = shown.read(self.answer(shown.questions), self.channel)
-        if self.policy is None:
+        if terms is None:
             return output
-        terms, readings = self.policy.on(memo.memo_date), dict(output.readings)
+        readings = dict(output.readings)
         for line in memo.lines:
             reading = readings.get(line.number)
             if isinstance(reading, Reading) and self._cannot_dispute(line, reading, terms):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from creditqc.domain.claims import Claim, Field
+from creditqc.domain.firms import LEGAL_FORM, is_one_of
 from creditqc.readers.question import Question, Span
 from creditqc.readers.spellings import CARDINAL, MONTH, WEEKDAY, unaccented
 
@@ -17,6 +18,7 @@ def customer_named(question: Question) -> Claim | None:
     for buyer in buyers:
         if can_be(buyer["name"], question.customer):
             return question.claim(Field.CUSTOMER, question.customer, buyer.span("name"))
+    buyers = [buyer for buyer in buyers if not is_one_of(buyer["name"], question.our_names)]
     if not buyers or is_mentioned(question.customer, question.text):
         return None
     return question.claim(Field.CUSTOMER, buyers[0]["name"], buyers[0].span("name"))
@@ -97,15 +99,11 @@ def _is_a_name(words: str, question: Question) -> bool:
 
 
 _ADDRESS = re.compile(r"\w[@.]\w")
-_LEGAL_FORM = (
-    r"Ltd|Limited|LLC|LLP|Inc|Incorporated|Corp|Corporation|Co|PLC|plc|GmbH|AG|KG|BV|B\.V|NV|N\.V"
-    r"|SA|S\.A|SAS|SARL|SL|S\.L|SpA|Srl|Pty|Pte|Pvt|AB|Oy"
-)
-_SAYS_NOTHING = re.compile(f"(?i:{_LEGAL_FORM})|the|and|of|[a-z]{{0,4}}\\d{{3,}}")
+_SAYS_NOTHING = re.compile(f"(?i:{LEGAL_FORM})|the|and|of|[a-z]{{0,4}}\\d{{3,}}")
 _WORD = r"[A-ZÀ-Ý][^\W\d_]+(?:['’-][^\W\d_]+)*"
 _NAME = rf"(?<![\w-])(?P<name>{_WORD}(?: (?:& )?{_WORD}){{0,5}})(?![\w-])"
 _LONG_NAME = rf"(?<![\w-])(?P<name>{_WORD}(?: (?:& )?{_WORD}){{1,5}})(?![\w-])"
-_FIRM_NAME = rf"(?<![\w-])(?P<name>{_WORD}(?: (?:& )?{_WORD}){{0,5}},? (?:{_LEGAL_FORM}))\b"
+_FIRM_NAME = rf"(?<![\w-])(?P<name>{_WORD}(?: (?:& )?{_WORD}){{0,5}},? (?:{LEGAL_FORM}))\b"
 _FIRM = re.compile(_FIRM_NAME)
 _BUYERS = [
     re.compile(pattern)
@@ -120,6 +118,7 @@ _BUYERS = [
         rf"{_LONG_NAME}\.? (?:ha(?:s|ve) |only |never )?(?:ordered|returned|sent back"
         rf"|handed back)\b",
         rf"\b(?:for|Dear|(?:billed|charged|invoiced|credit|gesture|granted) to) {_FIRM_NAME}",
+        rf"\bFor {_FIRM_NAME}\.?(?: only\b|, account\b)",
         rf"\b[Tt]he {_NAME} (?:account|file)\b",
         rf"{_NAME} (?:only )?(?:ordered|returned|(?:sent|handed) back) (?:only )?(?:\d|{CARDINAL})",
         rf"(?m)^Subject: (?:(?i:re|fwd?): )*{_FIRM_NAME}",

@@ -21,6 +21,7 @@ class Question:
     item: str = ""
     is_from_a_picture: bool = False
     other_invoices: tuple[str, ...] = ()  # other ids on the memo's record; there may be more
+    our_names: tuple[str, ...] = ()  # the seller's, which are never another customer's
 
     def claim(self, field: Field, value: object, span: Span = (0, 0)) -> Claim:
         start, end = span

@@ -50,14 +50,16 @@ def agreed_price(question: Question) -> Claim | None:
     """The lower price, where the text sets one that was billed against one that was agreed."""
     found = _sums(question.text)
     billed = max((price.value for price in found if _BILLED_AT.search(price.before)), default=0)
-    agreed = [
-        price
-        for price in found
-        if (_AGREED_AT.search(price.before) or _AGREED_AFTER.match(price.after))
-        and price.value < billed
+    lower = [one for one in prices_called_agreed(question) if Decimal(one.value or 0) < billed]
+    return max(lower, key=lambda one: Decimal(one.value or 0), default=None)
+
+
+def prices_called_agreed(question: Question) -> list[Claim]:
+    return [
+        question.claim(Field.AGREED_PRICE, price.value, price.span)
+        for price in _sums(question.text)
+        if _AGREED_AT.search(price.before) or _AGREED_AFTER.match(price.after)
     ]
-    highest = max(agreed, key=lambda price: price.value, default=None)
-    return question.claim(Field.AGREED_PRICE, highest.value, highest.span) if highest else None
 
 
 def said_to_include_tax(question: Question, amount: Claim) -> Claim | None:
@@ -132,8 +134,9 @@ _BILLED_AT = re.compile(
     r"|list price)\b"
 )
 _AGREED_AT = re.compile(
-    r"\b(?:quoted?|agreed|contract(?:ed)?|negotiated|promised|should (?:have )?be(?:en)?"
-    r"|sold at|instead of|rather than|order (?:says|shows))\b(?: [a-z'-]+){0,4}[ :]*$"
+    r"\b(?:(?:re-?)?quoted?|agreed|signed (?:at|price)|contract(?:ed)?|negotiated|promised"
+    r"|should (?:have )?be(?:en)?|sold at|instead of|rather than|order (?:says|shows))"
+    r"\b(?: [a-z'-]+){0,4}[ :]*$"
 )
 _AGREED_AFTER = re.compile(r"(?: each| per \w+)?,? (?:as|was|we|that we) (?:quoted|agreed)\b")
 _WITH_TAX = re.compile(

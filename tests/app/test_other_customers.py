@@ -18,9 +18,9 @@ def entry(customer, text):
     return Entry("test", issued.id, replace(issued, customer=customer))
 
 
-def doubts(text, others_text="Two came back."):
+def doubts(text, others_text="Two came back.", our_names=()):
     entries = [entry(OURS, text), *(entry(name, others_text) for name in OTHERS)]
-    return with_other_customers(entries)[0].memo.doubts
+    return with_other_customers(entries, our_names)[0].memo.doubts
 
 
 def test_the_doubt_names_both_customers():
@@ -46,3 +46,7 @@ def test_only_another_customer_named_alone_is_a_doubt(text, doubted):
 def test_a_word_in_many_customers_papers_is_no_name():
     footer = "Two came back. Goods In, Station Road"
     assert not doubts(footer, others_text=footer)
+
+
+def test_the_seller_is_no_other_customer_though_the_export_credits_a_namesake():
+    assert not doubts("Two are back. Pellam Marine", our_names=["Pellam Marine Ltd"])

@@ -101,6 +101,28 @@ def test_a_memo_must_be_in_time(policy, issued, status):
     assert judged(issued, policy=policy).status == status
 
 
+@pytest.mark.parametrize(
+    ("start", "days", "closed", "verdict"),
+    [
+        ("period-end", 10, "2026-06-15", "TIES"),
+        ("period-end", 9, "2026-06-15", "INVOICE-NOT-CREDITABLE"),
+        ("closing-day", 25, "2026-06-15", "TIES"),
+        ("closing-day", 24, "2026-06-15", "INVOICE-NOT-CREDITABLE"),
+        ("closing-day", 90, None, None),
+    ],
+)
+def test_a_time_limit_can_start_later_than_the_invoice(start, days, closed, verdict):
+    policy = f'[reasons.billing-error]\nperiod = "any"\nwithin_days = {days}\ndays_from = "{start}"'
+    [judged_line] = judged(memo(UNDATED), reading(period_end=closed), policy=policy).lines
+    assert judged_line.verdict == verdict
+
+
+def test_our_own_name_in_a_stored_reading_is_no_other_customer():
+    read = replace(reading(), claims=(Claim(Field.CUSTOMER, "Brook Supplies Limited", "EV-1"),))
+    assert kinds(judged(memo(), read)) == [("other-party", 1)]
+    assert kinds(judged(memo(), read, policy='our_names = ["Brook Supplies Ltd"]')) == []
+
+
 def test_a_late_memo_forfeits_its_gross_and_says_how_late():
     [late] = judged(memo(), policy='within_days = 30\ncreditable = "any"').lines
     assert (late.verdict, late.amount_at_issue) == ("INVOICE-NOT-CREDITABLE", D("110.00"))

@@ -10,15 +10,16 @@ import pytest
 from creditqc.domain.claims import Claim, Field
 from creditqc.policy.load import load_policy
 from creditqc.policy.reasons import NetFormula
-from creditqc.readers.contrary import change_of_plan_in, hold_in, refusal_in
+from creditqc.readers.contrary import change_of_plan_in, hold_in, refusal_in, undercharge_in
 from creditqc.readers.local.closing import closing
 from creditqc.readers.local.days import days_meant
-from creditqc.readers.local.encoder import Opinion
+from creditqc.readers.local.encoder import COLUMN, Opinion
 from creditqc.readers.local.entered import Doubt, Entered
 from creditqc.readers.local.figures import figures
 from creditqc.readers.local.items import Items
 from creditqc.readers.local.labels import Tag
-from creditqc.readers.parties import is_mentioned
+from creditqc.readers.local.parties import customer
+from creditqc.readers.parties import customer_named, is_mentioned
 from creditqc.readers.sentences import clause_around, sentence_around
 from tests.memos import line, memo
 from tests.readers.asking import ask
@@ -28,14 +29,22 @@ TERMS = load_policy().on(None)
 SITES = "Site | Last day of service\nLeeds | 15 June 2026\nYork | 15 June 2026\nHull | stays on"
 
 
-def noted(check, text, kind, units=1, net="50.00", **changes):
+def noted(check, text, kind, units=1, net="50.00", opinion=SILENT, **changes):
     """On a line of ten routers at 50.00, credited on 20 July."""
     credit = line(net, "0.00", units, kind, period_end=None)
     entered = Entered.on(memo(credit), credit, TERMS)
     entered = replace(
         entered, item="RT-1 Router", billed=D(10), price=D(50), credited_on=date(2026, 7, 20)
     )
-    return list(check(ask(text, item="Router"), SILENT, replace(entered, **changes), kind))
+    return list(check(ask(text, item="Router"), opinion, replace(entered, **changes), kind))
+
+
+def pointing(text, tag, *phrases):
+    """An opinion that is certain of these words, and silent on the rest."""
+    starts = np.array([text.index(words) for words in phrases])
+    tags = np.zeros((len(phrases), len(Tag)))
+    tags[:, COLUMN[tag]] = 1
+    return Opinion((), starts, starts + [len(words) for words in phrases], tags)
 
 
 def is_doubted(*args, **kwargs):
@@ -59,6 +68,8 @@ def claimed(field, found):
         ("damaged-goods", "One router broke in carton 3. Nine routers were unharmed.", 1, 3),
         ("cancellation", "Vans 6 and 9 are off, with 4 days to come back.", 2, 4),
         ("cancellation", "The other seven carry on.", 3, 7),
+        ("damaged-goods", "Three routers were sent in. One unit qualifies for credit.", 1, 3),
+        ("cancellation", "Seven routers continue at the same rate.", 3, 7),
         ("cancellation", SITES, 2, 3),
     ],
 )
@@ -172,3 +183,85 @@ def test_a_sentence_runs_over_a_wrapped_line():
 )
 def test_a_cheaper_plan_is_told_from_the_end_of_a_service(text, goes_on):
     assert bool(change_of_plan_in(text)) is goes_on
+
+
+@pytest.mark.parametrize(
+    ("text", "pointed", "counts"),
+    [
+        ("All six routers stop. One of us will call.", ["six"], ["6"]),
+        ("We will credit the four routers.", [], ["4"]),
+        ("One router stops.", [], ["1"]),
+        ("They have six routers. One of us will call.", [], []),
+        ("They gave notice on six routers. We will credit two.", ["six"], [None]),
+    ],
+)
+def test_a_lump_gets_the_texts_count_and_no_doubt(text, pointed, counts):
+    opinion = pointing(text, Tag.QUANTITY, *pointed) if pointed else SILENT
+    found = noted(figures, text, "cancellation", net="150.00", opinion=opinion)
+    assert claimed(Field.QUANTITY, found) == counts
+    assert not any(isinstance(one, Doubt) for one in found)
+
+
+def test_a_lump_for_a_price_is_spread_over_its_units():
+    found = noted(figures, "It is $44 for the 5 routers.", "price-correction", net="30.00")
+    assert claimed(Field.AGREED_PRICE, found) == ["44"]
+
+
+@pytest.mark.parametrize(
+    ("text", "doubted"),
+    [
+        ("The draft had $44. We requoted at $53, and you signed.", True),
+        ("The draft had $44. The signed version has $56.", True),
+        ("It is $44 each, so we agreed $440 in all.", False),
+        ("It is $44 each, and we agreed $60 back.", False),
+    ],
+)
+def test_a_price_above_the_one_billed_may_be_the_one_agreed(text, doubted):
+    found = noted(figures, text, "price-correction", units=10, net="60.00")
+    prices = [one for one in found if one.field is Field.AGREED_PRICE]
+    assert any(isinstance(one, Doubt) for one in prices) is doubted
+
+
+def test_less_than_was_agreed_is_an_undercharge():
+    assert undercharge_in("You were billed £3.50 a box less than we agreed.")
+    assert not undercharge_in("You were billed for ten. We sent less than we agreed.")
+    assert refusal_in("So there is nothing to come back to you.")
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("It runs up to and including Monday\n15 June. The year ends 30 June.", ["2026-06-15"]),
+        ("The last day is 15 June. We credit up to and including 30 June.", ["2026-06-15"]),
+        ("You gave notice on 15 June. Your year ends on 30 June.", []),
+        ("You have paid up to and including 15 June. It stops on 30 June.", []),
+        ("It stops on 30 June.", ["2026-06-30"]),
+    ],
+)
+def test_the_end_of_the_term_holds_no_line_beside_an_earlier_day(text, days):
+    found = noted(closing, text, "cancellation", opinion=pointing(text, Tag.CLOSING_DAY, "30 June"))
+    assert claimed(Field.PERIOD_END, found) == days
+    assert [one.sure for one in found if isinstance(one, Doubt)] == ([] if days else [()])
+
+
+@pytest.mark.parametrize(
+    ("may", "june", "doubted"), [("missed", "completed", True), ("completed", "missed", False)]
+)
+def test_the_visit_that_was_missed_must_be_this_periods(may, june, doubted):
+    text = f"11 May 2026: {may}.\n10 June 2026: {june}."
+    opinion = pointing(text, Tag.CLOSING_DAY, "10 June 2026")
+    assert is_doubted(closing, text, "service-credit", opinion=opinion) is doubted
+
+
+def test_a_quotation_for_another_firm_only_is_doubted_under_our_customers_heading():
+    text = "Harlow Dental Ltd\nFor Pellam Marine Ltd only, at $44."
+    opinion = pointing(text, Tag.CUSTOMER, "Pellam Marine Ltd")
+    [doubt] = customer(ask(text, customer="Harlow Dental Ltd"), opinion, "price-correction")
+    assert "Pellam Marine" in doubt.why
+
+
+def test_our_own_name_is_never_the_buyers():
+    question = ask("Your invoice is wrong.\nBrook Supplies Limited", customer="Harlow Dental")
+    assert customer_named(question).value == "Brook Supplies Limited"
+    assert customer_named(replace(question, our_names=("Brook Supplies Ltd",))) is None
+    assert customer_named(replace(question, our_names=("Brook Marine Ltd",)))

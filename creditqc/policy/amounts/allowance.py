@@ -20,3 +20,4 @@ class Allowance:
     tax: Allowed
     withholding: Allowed
     rounding: Decimal
+    units: Decimal | None = None  # as the evidence counts them, where the line is one lump sum

@@ -1,12 +1,18 @@
 """What the policy allows on one credit line, part by part."""
 
+from bisect import bisect_left
 from copy import copy
+from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 
-from creditqc.domain.claims import UNEVIDENCED
+from creditqc.domain.claims import UNEVIDENCED, Field, claims_on
 from creditqc.policy.amounts.allowance import Allowance, Allowed, Lacking
-from creditqc.policy.amounts.allowed_net import allowed_net, fact_that_bounds_the_net
+from creditqc.policy.amounts.allowed_net import (
+    EARLIER_QUANTITY,
+    allowed_net,
+    fact_that_bounds_the_net,
+)
 from creditqc.policy.amounts.allowed_tax import (
     allowed_tax,
     allowed_withholding,
@@ -15,14 +21,63 @@ from creditqc.policy.amounts.allowed_tax import (
 from creditqc.policy.amounts.choosing import ties
 from creditqc.policy.amounts.exact import ZERO
 from creditqc.policy.amounts.formulas import NO_LINE
+from creditqc.policy.amounts.taken import may_be_for_several
 from creditqc.policy.case import Case
 from creditqc.policy.reasons import ReasonTerms
 
 CASH_STEPS = (5, 10, 25, 50, 100)  # in minor units
 LAST_DAY_IN_DOUBT = Lacking("the last day of service, or effective_date in the policy")
+NO_COUNT = Lacking("the number of units that the line's one sum is for")
 
 
 def allow(case: Case) -> Allowance:
+    """A quantity of 1 whose net is not one unit's may be a lump sum for several."""
+    as_entered, billed, reason = _allow(case), case.billed, case.reason_terms
+    if not (billed and reason and may_be_for_several(case.line, billed.source, reason)):
+        return as_entered
+    if not _is_disputed(case, as_entered):
+        return as_entered
+    most = billed.source.quantity or ZERO
+    if (counted := _units_counted(case)) is None:
+        explained = _for_some_whole_number(case, int(most))
+        return replace(explained, net=NO_COUNT) if explained else as_entered
+    allowed = _for_units(case, min(counted, most))
+    # An earlier credit's quantity may be just as nominal, so nothing says which units are left.
+    is_in_doubt = case.taken.credits and net_ties(case, allowed.net)
+    return replace(allowed, net=EARLIER_QUANTITY) if is_in_doubt else allowed
+
+
+def _units_counted(case: Case) -> Decimal | None:
+    """None too where an attachment gives counts and its reader could not choose among them."""
+    reading = case.usable_reading
+    if reading is None or not all(one.value for one in claims_on(Field.QUANTITY, reading.claims)):
+        return None
+    return reading.quantity
+
+
+def _for_units(case: Case, units: Decimal) -> Allowance:
+    recounted = copy(case)
+    recounted.line = replace(case.line, quantity=units)
+    return replace(_allow(recounted), units=units)
+
+
+def _for_some_whole_number(case: Case, most: int) -> Allowance | None:
+    """Of units, that explains the net. It is one of the two between whose nets the line's lies."""
+
+    def is_enough(units: int) -> bool:
+        net = _for_units(case, Decimal(units)).net
+        return isinstance(net, Lacking) or net >= case.line.net
+
+    enough = bisect_left(range(most), True, lo=2, key=is_enough)
+    nearest = (_for_units(case, Decimal(units)) for units in (enough, enough - 1))
+    return next((replace(one, units=None) for one in nearest if not _is_disputed(case, one)), None)
+
+
+def _is_disputed(case: Case, allowed: Allowance) -> bool:
+    return isinstance(allowed.net, Decimal) and not net_ties(case, allowed.net)
+
+
+def _allow(case: Case) -> Allowance:
     line, reason, nothing = case.line, case.reason_terms, case.round.zero
     if case.nothing_billed:
         return Allowance(nothing, nothing, nothing, nothing)

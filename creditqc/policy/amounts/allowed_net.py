@@ -16,6 +16,8 @@ from creditqc.policy.reasons import NetFormula, ReasonTerms, TaxFormula
 
 Split = tuple[Decimal, Decimal]  # a net and a tax that make up a figure which contains its tax
 
+EARLIER_QUANTITY = Lacking("the quantity of an earlier credit on the invoice line")
+
 
 def allowed_net(case: Case, reason: ReasonTerms) -> tuple[Allowed, Sequence[Split]]:
     """With the ways in which a figure that contains its tax can be split, for the tax rule."""
@@ -174,5 +176,5 @@ def fact_that_bounds_the_net(case: Case) -> Lacking | None:
         return Lacking("the quantity and price of the invoice's other lines")
     takes_units = case.reason_terms is not None and case.reason_terms.takes_units
     if takes_units and case.taken.pieces_unknown and line.quantity is not None:
-        return Lacking("the quantity of an earlier credit on the invoice line")
+        return EARLIER_QUANTITY
     return None

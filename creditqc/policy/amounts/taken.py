@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_CEILING, Decimal
 
 from creditqc.domain.memo import CreditLine, Invoice, InvoiceLine, Memo
 from creditqc.domain.money import Exact
@@ -73,6 +73,8 @@ def taken_by(
 ) -> Taken:
     """A line with no reason could be of any, so it counts as taking its units."""
     pieces = pieces_credited(line, billed)
+    if billed and reason and may_be_for_several(line, billed, reason):
+        pieces = _units_behind(line, billed, reason)
     takes = reason is None or reason.takes_units
     cuts = reason is not None and reason.net is NetFormula.DIFFERENCE
     all_pieces = (pieces_billed(billed) if billed and cuts else None) or ZERO
@@ -91,6 +93,28 @@ def taken_by(
         tax_unknown=line.tax is None,
         pieces_unknown=takes and pieces is None,
     )
+
+
+def may_be_for_several(line: CreditLine, billed: InvoiceLine, reason: ReasonTerms) -> bool:
+    """Billing systems often raise a credit for part of a period, or of a price, as a quantity of 1
+    at a price of its own, however many units it is for."""
+    if line.quantity != 1 or (billed.quantity or 0) < 2 or billed.units_per not in (None, 1):
+        return False
+    is_a_part = reason.net.by_quantity and (
+        reason.net is not NetFormula.UNITS or reason.leaves_the_units
+    )
+    return is_a_part and 0 < line.net != billed.unit_price
+
+
+def _units_behind(line: CreditLine, billed: InvoiceLine, reason: ReasonTerms) -> Decimal | None:
+    """The fewest that its net can be for. A price is corrected on all, unless the line says not."""
+    price = billed.unit_price
+    if not price or price < 0:
+        return line.quantity
+    if reason.net is NetFormula.DIFFERENCE:
+        is_one = line.agreed_price is not None and line.net <= price - line.agreed_price
+        return line.quantity if is_one else billed.quantity
+    return min((line.net / price).to_integral_value(ROUND_CEILING), billed.quantity or ZERO)
 
 
 def _is_lump_sum(

@@ -8,7 +8,13 @@ from creditqc.domain.memo import CreditLine
 from creditqc.domain.money import plain, show
 from creditqc.policy.amounts.exact import ZERO
 from creditqc.policy.case import Case
-from creditqc.policy.combine import customer_of, figures, least, total_of_separate_events
+from creditqc.policy.combine import (
+    customer_of,
+    figures,
+    least,
+    names_the_seller,
+    total_of_separate_events,
+)
 from creditqc.policy.findings.instructions import instruction_in
 from creditqc.policy.findings.judged import Judged
 from creditqc.policy.reasons import NetFormula
@@ -107,7 +113,11 @@ def other_party(judged: Judged) -> Iterator[Finding]:
         if not case.claims:
             continue
         ours = customer_of(judged.memo, case.line)
-        others = [claim for claim in claims_on(Field.CUSTOMER, case.claims) if claim.value != ours]
+        others = [
+            claim
+            for claim in claims_on(Field.CUSTOMER, case.claims)
+            if claim.value != ours and not names_the_seller(claim, ours, case.terms.our_names)
+        ]
         if ours and others:
             name, theirs = others[0].attachment, others[0].value
             message = f"Attachment {name} is about {theirs}, and the credit is to {ours}."

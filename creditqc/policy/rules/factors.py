@@ -106,6 +106,7 @@ def net_factors(case: Case) -> Iterator[Fact]:
     yield f"Net for {case.reason}", formula, POLICY
     if reason.net.by_quantity:
         yield "Quantity credited", counted(line.quantity, line.unit), line.row
+        yield "Units that its sum is priced for", counted(case.allowed.units), read_from(case)
         yield from billed(case)
     if Field.AGREED_PRICE in reason.figures_needed:
         agreed = agreed_price(case)

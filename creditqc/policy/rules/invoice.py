@@ -1,12 +1,15 @@
 """C-2. A credit on an invoice that is closed, too old or not to be found is not allowed."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from creditqc.domain.memo import Invoice
 from creditqc.policy.case import Case
 from creditqc.policy.checks import State
 from creditqc.policy.rules.rule import HOLDS, Outcome, Proof, Rule
 from creditqc.policy.working import POLICY, Fact
+
+_INVOICE_DATE = "the invoice's date"
 
 
 def _test(case: Case) -> Outcome:
@@ -39,14 +42,24 @@ def _test_age(case: Case, invoice: Invoice) -> Outcome:
         return State.UNKNOWN, "the memo's date"
     if case.terms.within_service_period and case.period and dated <= case.period.end:
         return HOLDS
-    if invoice.issued is None:
-        return State.UNKNOWN, "the invoice's date"
-    if (days := (dated - invoice.issued).days) > limit:
-        return State.DISPUTED, (
-            f"The memo is dated {days} days after invoice {invoice.name}, and the policy allows "
-            f"{limit}."
-        )
+    start, name = _start_of_the_limit(case, invoice)
+    if start is None:
+        return State.UNKNOWN, name
+    if (days := (dated - start).days) > limit:
+        since = f"invoice {invoice.name}" if name == _INVOICE_DATE else name
+        because = f"The memo is dated {days} days after {since}, and the policy allows {limit}."
+        return State.DISPUTED, because
     return HOLDS
+
+
+def _start_of_the_limit(case: Case, invoice: Invoice) -> tuple[date | None, str]:
+    """The day, and what it is called."""
+    reason = case.terms_read_or_coded
+    if reason and reason.days_from == "closing-day":
+        return case.period_end, "the closing day"
+    if reason and reason.days_from == "period-end":
+        return case.period.end if case.period else None, "the end of the service period"
+    return invoice.issued, _INVOICE_DATE
 
 
 def _factors(case: Case) -> Iterator[Fact]:
@@ -57,7 +70,11 @@ def _factors(case: Case) -> Iterator[Fact]:
         yield "Invoice's status", invoice.status, invoice.row
         yield "Statuses that can be credited", ", ".join(terms.creditable), POLICY
     if invoice and (limit := terms.time_limit(case.terms_read_or_coded)) is not None:
-        yield "Invoice's date", invoice.issued, invoice.row
+        start, name = _start_of_the_limit(case, invoice)
+        if name == _INVOICE_DATE:
+            yield "Invoice's date", start, invoice.row
+        else:
+            yield "Days are counted from", start, name
         yield "Memo's date", case.memo.memo_date, "the memo"
         yield "Days allowed for a memo", limit, POLICY
 

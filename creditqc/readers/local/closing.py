@@ -23,7 +23,8 @@ from creditqc.readers.periods import (
 )
 from creditqc.readers.question import Question
 from creditqc.readers.references import invoice_named
-from creditqc.readers.spellings import MONTH
+from creditqc.readers.sentences import sentence_around
+from creditqc.readers.spellings import MONTH, WEEKDAY
 
 _SOON = timedelta(7)
 _TIME = re.compile(r"(?i)\d:\d\d|\d ?[ap]\.?m\b")
@@ -32,6 +33,12 @@ _OF_ANY_AGE = (*_TERMS, Grounds.REBATE)
 _TAKES_EFFECT = re.compile(r"(?i)\b(?:from|eff\.|effect(?:ive)?:?)(?: tomorrow,?)?\s\Z")
 _LAST_DAY = re.compile(r"(?i)\b(?:last|final) (?:\w+ )?day(?: of \w+)?(?: is| was|[:,])?\s\Z")
 _LAST_DAY_HEADING = re.compile(r"(?i)\b(?:last|final) (?:\w+ )?day|\bend(?:s|ed| date)\b")
+_INCLUDING = re.compile(
+    rf"(?i)\b(?:to|until|till|through)\s(?:and|&)\sincluding\s(?:(?:{WEEKDAY}),?\s)?(?:the\s)?\Z"
+)
+_OF_MONEY = re.compile(r"(?i)\b(?:credit|refund|unused|paid|prepaid|billed|invoiced)")
+_MISSED = re.compile(r"(?i)\b(?:missed|no[- ]show|not (?:attended|done|carried out))\b")
+_DONE = re.compile(r"(?i)(?<!not )\b(?:completed|attended|carried out|done)\b")
 _IN_FIGURES_OR_FAR = re.compile(r"(?i)\d[-/.]\d|\d{4}|month|quarter|year")
 
 
@@ -61,13 +68,23 @@ def closing(question: Question, opinion: Opinion, entered: Entered, kind: str) -
             yield Doubt(Field.PERIOD_END, why)
             return
         dates = [dated for dated in dates if not _dates_the_terms(question, dated, entered)]
+    ends = _ends_of_the_term(question, dates) if entered.is_prorated else []
+    if any(dated.chance >= at.LIKELY for dated in ends):
+        dates = [dated for dated in dates if dated not in ends]
+        if _any_is_called_the_last(question, ends) or not _any_is_called_the_last(question, dates):
+            yield Doubt(Field.PERIOD_END, f'the service may run until "{ends[0].words}"')
+            return
     likely = (dated for dated in dates if dated.fits and dated.chance >= at.LIKELY)
     best = max(likely, key=lambda dated: (bool(dated.mention.day), max(dated.days)), default=None)
     if best:
         yield from _closing_day(question, best, entered)
     if entered.closes_on_any_day:
         return
-    if doubt := _rival(question, dates, best, entered, kind) or _runs_on(dates, best, kind):
+    if doubt := (
+        _rival(question, dates, best, entered, kind)
+        or _runs_on(dates, best, kind)
+        or _missed_at_another_time(question, dates, kind)
+    ):
         yield doubt
     elif not best and (why := _unplaced(question, dates, entered, kind)):
         yield Doubt(Field.PERIOD_END, why, quoted=False)
@@ -118,7 +135,25 @@ def _chance(question: Question, opinion: Opinion, entered: Entered, mention: Men
 def _is_called_the_last(text: str, mention: Mention) -> bool:
     if cell := cell_at(text, mention.span):
         return bool(_LAST_DAY_HEADING.search(cell.heading))
-    return bool(_LAST_DAY.search(text, max(0, mention.start - 60), mention.start))
+    before = max(0, mention.start - 60), mention.start
+    if _INCLUDING.search(text, *before):  # unless it ends the days that are paid for or credited
+        return not _OF_MONEY.search(text, sentence_around(text, mention.span)[0], mention.start)
+    return bool(_LAST_DAY.search(text, *before))
+
+
+def _ends_of_the_term(question: Question, dates: Sequence[Dated]) -> list[Dated]:
+    """The period's own last day, in a text that names an earlier day in it. It is more likely
+    where the credit runs to than where the service stops."""
+    if (period := question.period) is None:
+        return []
+    days = (day for dated in dates for day in dated.days)
+    if not any(period.start <= day < period.end for day in days):
+        return []
+    return [dated for dated in dates if dated.days == {period.end}]
+
+
+def _any_is_called_the_last(question: Question, dates: Sequence[Dated]) -> bool:
+    return any(_is_called_the_last(question.text, dated.mention) for dated in dates)
 
 
 def _dates_the_terms(question: Question, dated: Dated, entered: Entered) -> bool:
@@ -197,6 +232,23 @@ def _runs_on(dates: Sequence[Dated], best: Dated | None, kind: str) -> Doubt | N
         if day and last < day <= last + _SOON and not dated.is_the_day_of_writing:
             return Doubt(Field.PERIOD_END, f'the outage may have lasted until "{dated.words}"')
     return None
+
+
+def _missed_at_another_time(question: Question, dates: Sequence[Dated], kind: str) -> Doubt | None:
+    """A service history can have this period's visit done, and only another period's missed."""
+
+    def said(words: re.Pattern[str], dated: Dated) -> bool:
+        sentence = sentence_around(question.text, dated.mention.span)
+        return bool(words.search(question.text, *sentence))
+
+    if kind not in (Grounds.SERVICE_CREDIT, Grounds.BILLING_ERROR):
+        return None
+    missed = [dated for dated in dates if dated.days and said(_MISSED, dated)]
+    if not missed or any(dated.fits for dated in missed):
+        return None
+    if not any(dated.fits and said(_DONE, dated) for dated in dates):
+        return None
+    return Doubt(Field.PERIOD_END, f'what was missed is dated "{missed[0].words}"')
 
 
 def _placed(dates: Sequence[Dated], entered: Entered, kind: str) -> Dated | None:

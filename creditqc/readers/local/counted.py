@@ -47,13 +47,14 @@ _CREDITED_BEFORE = re.compile(
 )
 _CREDITED_AFTER = re.compile(
     r"(?i)(?: (?:are|is|were|was))? (?:accepted(?! \d)|short\b|confirmed|to (?:be )?credit)"
+    r"|(?: \w+)? (?:qualif(?:y|ies)|(?:is|are) eligible) for (?:a )?(?:credit|refund)"
 )
 _CREDITED_HEADING = re.compile(r"(?i)accepted|passed|short|missing|damaged|faulty|credit")
 _BILLED_HEADING = re.compile(r"(?i)billed|invoiced|ordered")
 _ARRIVED_HEADING = re.compile(r"(?i)received|shipped|delivered|packed|\bok\b|good")
 _BILLED_BEFORE = re.compile(r"(?i)\b(?:billed|invoiced|ordered|bought) \Z")
 _REST_BEFORE = re.compile(r"(?i)\b(?:other|remaining) \Z")
-_REST_AFTER = re.compile(r"(?i) other\b|(?: \w+)? (?:remain|stay|carry on)")
+_REST_AFTER = re.compile(r"(?i) other\b|(?: \w+)? (?:remain|stay|carry on|continue)")
 _UNHARMED = re.compile(r"(?i)(?: \w+)?(?: are| were)? (?:unharmed|undamaged|intact|fine|good|ok)\b")
 _ARRIVED: dict[str, Role] = {Grounds.RETURN: Role.CREDITED, Grounds.BILLING_ERROR: Role.THE_REST}
 _LOOSELY = ("both", "single", "pair", "couple")

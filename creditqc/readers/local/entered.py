@@ -2,7 +2,7 @@
 could change the line's result from one that could not."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -10,6 +10,7 @@ from functools import cached_property
 from creditqc.domain.claims import Claim, Field
 from creditqc.domain.memo import CreditLine, Memo, Period
 from creditqc.domain.money import from_minor
+from creditqc.policy.amounts.taken import may_be_for_several
 from creditqc.policy.reasons import NetFormula
 from creditqc.policy.rules.period import days_allowed
 from creditqc.policy.terms import Terms
@@ -64,7 +65,7 @@ class Entered:
     item: str  # its code and its name
     currency: str | None
     credited_on: date | None  # the memo's date
-    our_names: tuple[str, ...]  # the seller's
+    may_be_a_lump: bool  # its quantity is 1, and its net may be for several units
     shared: Shared = Shared()
 
     @classmethod
@@ -86,7 +87,7 @@ class Entered:
             item=f"{item.sku} {item.item}" if item else f"{line.sku} {line.item}",
             currency=memo.currency,
             credited_on=memo.memo_date,
-            our_names=terms.our_names,
+            may_be_a_lump=bool(item and reason and may_be_for_several(line, item, reason)),
         )
 
     @cached_property
@@ -97,6 +98,10 @@ class Entered:
     def units(self) -> Decimal | None:
         """None where the amount does not rest on a count."""
         return self.line.quantity if self.formula is None or self.formula.by_quantity else None
+
+    def for_units(self, units: Decimal) -> "Entered":
+        """As if a lump sum's line had this quantity."""
+        return replace(self, line=replace(self.line, quantity=units), may_be_a_lump=False)
 
     def is_net(self, amount: Decimal) -> bool:
         return bool(self.line.net) and abs(amount - self.line.net) <= self.slack

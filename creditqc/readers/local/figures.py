@@ -16,7 +16,13 @@ from creditqc.readers.local.pointed import Pointed, pointed_at, seconded, weighe
 from creditqc.readers.local.quantity import quantity
 from creditqc.readers.question import Question
 from creditqc.readers.sentences import sentence_around
-from creditqc.readers.sums import agreed_price, amounts_granted, said_to_include_tax, sums_named
+from creditqc.readers.sums import (
+    agreed_price,
+    amounts_granted,
+    prices_called_agreed,
+    said_to_include_tax,
+    sums_named,
+)
 
 _GRANTED = (Grounds.GOODWILL, Grounds.REBATE)
 _SET_BY_THE_EVIDENCE = (*_GRANTED, Grounds.PRICE_CORRECTION)
@@ -93,6 +99,7 @@ def _is_of_a_credit(question: Question, figure: Pointed) -> bool:
 
 
 def price_agreed(question: Question, opinion: Opinion, entered: Entered) -> Iterator[Noted]:
+    entered = _spread_over_its_units(question, entered)
     prices = pointed_at(question, opinion, Tag.AGREED_PRICE)
     if plain := agreed_price(question):
         prices.insert(0, Pointed(1.0, Decimal(plain.value or 0), (plain.start, plain.end)))
@@ -108,7 +115,37 @@ def price_agreed(question: Question, opinion: Opinion, entered: Entered) -> Iter
     if same and same[0].chance >= at.LIKELY:  # a quote's row has the count and the total too
         row = (entered.price, entered.line.quantity, same[0].value * (entered.line.quantity or 0))
         other = [one for one in other if one.value not in row]
-    return weighed(question, Field.AGREED_PRICE, same, other, "the price agreed")
+    yield from weighed(question, Field.AGREED_PRICE, same, other, "the price agreed")
+    if words := _higher_price(question, entered, stated):
+        yield Doubt(Field.AGREED_PRICE, f'"{words}" may be an agreed price above the one billed')
+
+
+def _spread_over_its_units(question: Question, entered: Entered) -> Entered:
+    """A lump sum implies a price for each number of units. The first that the text names counts."""
+    if not entered.may_be_a_lump:
+        return entered
+    named, billed = {number.value for number in numbers(question)}, entered.billed or Decimal(1)
+    counts = sorted(value for value in named if 1 < value < billed and value % 1 == 0)
+    spread = map(entered.for_units, (Decimal(1), billed, *counts))
+    return next((one for one in spread if one.implied_price in named), entered)
+
+
+def _higher_price(question: Question, entered: Entered, lower: Decimal | None) -> str | None:
+    """One that is called agreed, or that lies as far above the price billed as the line's lies
+    below it. From twice the lower price, a sum is more likely the total of several units."""
+    billed = entered.price
+    if billed is None or lower is None or lower >= billed:
+        return None
+    agreed = [one for one in prices_called_agreed(question) if Decimal(one.value or 0) < 2 * lower]
+    mirrored = [
+        one for one in sums_named(question) if Decimal(one.value or 0) == 2 * billed - lower
+    ]
+    for one in (*agreed, *mirrored):
+        value, span = Decimal(one.value or 0), (one.start, one.end)
+        is_own = entered.items.is_own(question.text, span) is not False
+        if value > billed and is_own and not (entered.is_net(value) or entered.is_gross(value)):
+            return one.quote
+    return None
 
 
 def _price_named(question: Question, opinion: Opinion, entered: Entered) -> Number | None:

@@ -118,7 +118,7 @@ class Paper:
         question, opinion = self.question, self.opinion
         return [
             *parties.invoice(question, opinion, kind),
-            *parties.customer(question, opinion, kind, self.entered.our_names),
+            *parties.customer(question, opinion, kind),
             *closing(question, opinion, self.entered, kind),
             *figures(question, opinion, self.entered, kind),
         ]

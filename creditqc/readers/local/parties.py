@@ -1,10 +1,11 @@
 """The customer and the invoice that the encoder takes a text to be about."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from math import inf
 
 from creditqc.domain.claims import Field, Grounds
+from creditqc.domain.firms import is_one_of
 from creditqc.readers.local import thresholds as at
 from creditqc.readers.local.encoder import Opinion
 from creditqc.readers.local.entered import Doubt, Noted
@@ -50,9 +51,7 @@ _SIGNED = re.compile(
 )
 
 
-def customer(
-    question: Question, opinion: Opinion, kind: str, sellers: Sequence[str]
-) -> Iterator[Noted]:
+def customer(question: Question, opinion: Opinion, kind: str) -> Iterator[Noted]:
     if not (ours := question.customer):
         return
     buyers = _named(question, opinion, Tag.CUSTOMER, at.RIVAL)
@@ -65,18 +64,13 @@ def customer(
         return
     for chance, words, span in buyers:
         name = words.lstrip("0123456789 ") or words
-        if any(_is_part_of(name, seller) for seller in sellers):
+        if is_one_of(name, question.our_names):
             continue
         if chance >= _enough_to_doubt(question, name, span, kind):
             why = f"it may be about {name}, another customer"
             is_plain = chance >= at.CERTAIN or called_the_buyer(question, span)
             yield Doubt(Field.CUSTOMER, why, unless_shown=not is_plain)
             return
-
-
-def _is_part_of(name: str, whole: str) -> bool:
-    """Word for word: a customer may share one word of the seller's name."""
-    return set(re.findall(r"\w+", name.casefold())) <= set(re.findall(r"\w+", whole.casefold()))
 
 
 def _enough_to_doubt(question: Question, name: str, span: Span, kind: str) -> float:

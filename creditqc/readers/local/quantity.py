@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
-from creditqc.domain.claims import Field, Grounds
+from creditqc.domain.claims import Claim, Field, Grounds
 from creditqc.policy.reasons import NetFormula
 from creditqc.readers.contrary import sound_units_in
 from creditqc.readers.dates import mentions
@@ -33,6 +34,9 @@ def quantity(question: Question, opinion: Opinion, entered: Entered, kind: str) 
     every = list(counted(question, entered, kind))
     own = [one for one in every if _may_be_own(question, entered, one.span)]
     pointed = _pointed_counts(question, opinion, entered, every)
+    if entered.may_be_a_lump:
+        yield from _count_of_a_lump(question, entered, own, pointed)
+        return
     stated = _stating(question, entered, kind, own, pointed)
     if stated:  # the rest are those of the memo's other lines
         pointed = [one for one in pointed if _may_be_own(question, entered, one.span)]
@@ -46,6 +50,25 @@ def quantity(question: Question, opinion: Opinion, entered: Entered, kind: str) 
     if not (stated or fewer or is_all_more) and _needs_a_count(question, entered, kind):
         why = "it does not count the units that the line credits"
         yield Doubt(Field.QUANTITY, why, quoted=False, unless_shown=True)
+
+
+def _count_of_a_lump(
+    question: Question, entered: Entered, own: Sequence[Counted], pointed: Sequence[Pointed]
+) -> Iterator[Claim]:
+    """The line has no count to bear out, so the text's is given for the policy to price. Where it
+    has a rival, the claim has no value, and no other attachment's count can take its place."""
+    credited = [Pointed(at.LIKELY, one.value, one.span) for one in own if one.role is Role.CREDITED]
+    found = [one for one in pointed if _may_be_own(question, entered, one.span)] + credited
+    of_the_item = [one for one in own if one.role is Role.OF_THE_ITEM]
+    if {one.value for one in of_the_item} == {1}:
+        found.append(Pointed(at.LIKELY, Decimal(1), of_the_item[0].span))
+    best = max((one for one in found if one.value > 0), default=None)
+    if best is None or best.chance < at.RIVAL:
+        return
+    fewer = _fewer(question, entered.for_units(best.value), own, found, best)
+    is_sure = best.chance >= at.LIKELY and not any(one.chance >= at.RIVAL for one in fewer)
+    claim = best.claim(question, Field.QUANTITY)
+    yield claim if is_sure else replace(claim, value=None)
 
 
 def _may_be_own(question: Question, entered: Entered, span: Span) -> bool:

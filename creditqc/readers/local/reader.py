@@ -38,7 +38,8 @@ class LocalReader:
         """The encoder is the process's, and stays loaded."""
 
     def read_now(self, memo: Memo, records: Records) -> ReaderOutput:
-        shown, terms = brief(memo, records), self._policy.on(memo.memo_date)
+        terms = self._policy.on(memo.memo_date)
+        shown = brief(memo, records, our_names=terms.our_names)
         entered = {line.number: Entered.on(memo, line, terms) for line in memo.lines}
         resting_on: dict[str, list[Entered]] = {}
         for piece in shown.pieces:

@@ -131,6 +131,11 @@ def _finer_points(reason: ReasonTerms) -> Iterator[str]:
         yield "It needs no period end."
     if reason.within_days is not None:
         yield f"Its memo may follow the invoice by {reason.within_days} days."
+    if reason.days_from != "invoice":
+        start = (
+            "its period end" if reason.days_from == "closing-day" else "the service period's end"
+        )
+        yield f"Its time limit counts from {start}, and not from the invoice."
 
 
 def _allowance(name: str, reason: ReasonTerms, terms: Terms) -> str:

@@ -45,7 +45,10 @@ class ShortPrompter:
         self.prompt_hash = digest(*dict.fromkeys(map(str, prompts)))
 
     def plan(self, memo: Memo, records: Records) -> Plan:
-        return self.plan_for(brief(memo, records, CHARACTERS_A_PIECE))
+        return self.plan_for(self.brief(memo, records))
+
+    def brief(self, memo: Memo, records: Records) -> Brief:
+        return brief(memo, records, CHARACTERS_A_PIECE, self._policy.on(memo.memo_date).our_names)
 
     def plan_for(self, shown: Brief) -> Plan:
         terms = self._policy.on(shown.memo.memo_date)
