@@ -26,7 +26,7 @@ def print_close(out: Console, outcome: Outcome, band: SampleBand | None, pack: P
     out.print(f"{state.month.name}, book {state.book}", style="bold")
     out.print(_counts(state))
     if state.ties:
-        section(out, "Totals", _totals(state))
+        section(out, "Totals", _totals(state), *filter(None, [state.accepted_at_issue]))
     section(out, "Completeness", *_completeness(state, book))
     if state.waiting:
         section(out, "Waiting for a decision", *_waiting(state, book))

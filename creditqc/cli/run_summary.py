@@ -9,7 +9,13 @@ from sqlalchemy import Engine
 
 from creditqc.app.summary import Summary
 from creditqc.cli.costs import describe_cost
-from creditqc.cli.summary import amount, counted_findings, print_totals, print_unchecked
+from creditqc.cli.summary import (
+    amount,
+    counted_findings,
+    print_totals,
+    print_unchecked,
+    print_unfiled,
+)
 from creditqc.cli.terminal import section, table
 from creditqc.importers.importer import some_of
 from creditqc.policy import words
@@ -21,7 +27,8 @@ from creditqc.store.sent_back import come_back
 if TYPE_CHECKING:
     from creditqc.flows.run import FlowOutcome
 
-MOST = 3  # rows of a list
+MOST = 3  # rows of a long list
+WHOLE = 5  # a list of no more rows is not cut
 
 
 def heading(run: Run, memos: int) -> str:
@@ -36,6 +43,7 @@ def print_run(out: Console, db: Engine, run: Run, outcome: "FlowOutcome") -> Non
 
     summary = outcome.summary
     assert summary is not None
+    notices = print_unfiled(out, run.notices)
     print_totals(out, summary)
     print_unchecked(out, summary, MOST, "`creditqc sql unchecked`")
     if summary.held:
@@ -48,7 +56,7 @@ def print_run(out: Console, db: Engine, run: Run, outcome: "FlowOutcome") -> Non
         out.print(f"Sent back earlier, and changed since: {'; '.join(groups)}.")
     if summary.findings:
         out.print(f"Open findings: {counted_findings(summary)}.")
-    for note in (*summary.common_causes, *run.notices):
+    for note in (*summary.common_causes, *notices):
         out.print(note)
     if earliest := earliest_credit(db, run.book):
         out.print(f"Duplicates and running totals were sought in memos back to {earliest}.")
@@ -58,25 +66,29 @@ def print_run(out: Console, db: Engine, run: Run, outcome: "FlowOutcome") -> Non
     out.print(_next_command(summary), style="bold")
 
 
+def _shown(rows: int) -> int:
+    return MOST if rows > WHOLE else rows
+
+
 def _print_held(out: Console, summary: Summary) -> None:
     rows = table("", "", "", "")
     rows.columns[2].justify = "right"
-    for held in summary.largest(MOST):
+    for held in summary.largest(_shown(len(summary.held))):
         at_issue = amount(held.line.amount_at_issue, held.currency)
         rows.add_row(
             held.memo, f"line {held.line.line}", at_issue, words.VERDICTS[held.line.verdict]
         )
-    largest = ", the largest; `creditqc sql held` has all" if len(summary.held) > MOST else ""
+    largest = ", the largest; `creditqc sql held` has all" if len(summary.held) > WHOLE else ""
     section(out, f"Held lines ({len(summary.held):,}){largest}", rows)
 
 
 def _print_moved(out: Console, moved: Sequence[MovedVerdict]) -> None:
     rows = table("Memo", "Line", "Was", "Is now", right=("Line",), whole=("Memo",))
-    for line in moved[:MOST]:
+    for line in moved[: _shown(len(moved))]:
         was = f"{words.VERDICTS[line.verdict_before]}, {amount(line.amount_before, line.currency)}"
         now = f"{words.VERDICTS[line.verdict]}, {amount(line.amount_at_issue, line.currency)}"
         rows.add_row(line.memo, str(line.line), was, now)
-    rest = "; `creditqc sql moved` has all" if len(moved) > MOST else ""
+    rest = "; `creditqc sql moved` has all" if len(moved) > WHOLE else ""
     section(
         out, f"Verdicts that moved since these memos were last run ({len(moved):,}){rest}", rows
     )

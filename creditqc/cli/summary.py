@@ -10,6 +10,7 @@ from rich.text import Text
 from creditqc.app.summary import Summary
 from creditqc.cli.terminal import section, table
 from creditqc.domain.money import show
+from creditqc.importers.attachments import UNFILED
 from creditqc.policy import words
 from creditqc.policy.result import NOT_CHECKED, Status
 from creditqc.policy.totals import COUNTED
@@ -32,6 +33,7 @@ def amount(value: Decimal | None, currency: str | None) -> str:
 
 def print_summary(out: Console, summary: Summary, notes: Sequence[str]) -> None:
     """For a check, which stores nothing and so prints all that it reasonably can."""
+    notes = print_unfiled(out, notes)
     print_totals(out, summary)
     print_unchecked(out, summary, MOST, "--json")
     if summary.held:
@@ -43,6 +45,14 @@ def print_summary(out: Console, summary: Summary, notes: Sequence[str]) -> None:
         for note in notes:
             rows.add_row("-", note)
         section(out, "Worth knowing", rows)
+
+
+def print_unfiled(out: Console, notes: Sequence[str]) -> list[str]:
+    """Evidence that no memo took may explain all that follows. Gives the other notes."""
+    for note in notes:
+        if note.startswith(UNFILED):
+            out.print(note, style="yellow")
+    return [note for note in notes if not note.startswith(UNFILED)]
 
 
 def print_unchecked(out: Console, summary: Summary, most: int, all_in: str) -> None:

@@ -15,7 +15,9 @@ from creditqc.close.ledger import TieOut, currencies_of, parse_totals, tie_out
 from creditqc.close.numbering import Series, plain_series
 from creditqc.close.questions import Question
 from creditqc.domain.identity import fingerprint
+from creditqc.domain.money import show
 from creditqc.domain.month import Month
+from creditqc.domain.records import Decision
 from creditqc.policy.result import Status
 from creditqc.policy.totals import COUNTED, Totals, control_totals
 from creditqc.policy.words import count
@@ -118,6 +120,21 @@ class MonthState:
     @cached_property
     def decisions(self) -> Counter[str]:
         return Counter(memo.decision for memo in self.memos if memo.decision)
+
+    @cached_property
+    def accepted_at_issue(self) -> str:
+        """What part of the sums at issue people have accepted. Empty if there is none."""
+        held = [
+            m for m in self.memos if m.status is Status.HOLD and m.decision == Decision.ACCEPTED
+        ]
+        amounts = [
+            f"{show(abs(amount), sums.currency)} {way}"
+            for sums in control_totals(memo.tally for memo in held).sums
+            for amount, way in ((sums.over, "over-credited"), (sums.under, "under-credited"))
+            if amount
+        ]
+        told = f"{count(len(held), 'held memo')} that a reviewer accepted: {'; '.join(amounts)}"
+        return f"The sums at issue include {told}." if amounts else ""
 
     @cached_property
     def left(self) -> list[str]:

@@ -11,8 +11,10 @@ from pathlib import Path
 
 from creditqc.domain.memo import Attachment, Memo, digest
 from creditqc.domain.text import tidy
-from creditqc.importers.importer import FindEvidence
-from creditqc.importers.numbering import Numbers
+from creditqc.importers.filing import Filing
+from creditqc.importers.importer import FindEvidence, some_of
+
+UNFILED = "Attachments that belong to no memo that was checked"
 
 _CLUTTER = ("thumbs.db", "desktop.ini")
 _NEARLY_ALL = 0.9
@@ -22,13 +24,14 @@ _LINK = "it is a link, which is not followed; put the file itself in the attachm
 class AttachmentFolder:
     """A name is only ever looked up here, never joined to a path, so none can lead outside."""
 
-    def __init__(self, folder: Path, memo_ids: Numbers) -> None:
+    def __init__(self, folder: Path, filing: Filing) -> None:
         self.originals: dict[str, Path] = {}
         self._root = folder.resolve()
         self._paths: dict[str, Path] = {}  # by label, as in attachments/CN-1/email.eml
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_memo: dict[str, list[str]] = defaultdict(list)
         self._digests: dict[str, str | None] = {}
+        self._why_unfiled: dict[str, str] = {}
         self._files = self._numbered = 0
         for path in sorted(folder.rglob("*")):
             if not _is_open_folder(path):
@@ -38,7 +41,7 @@ class AttachmentFolder:
                 for name in dict.fromkeys((inner, inner.with_suffix(""))):
                     self._by_name[_key(name.as_posix())].append(label)
                 if not _is_clutter(label):
-                    owners = list(memo_ids.in_path(inner.parts))
+                    owners, self._why_unfiled[label] = filing.of(inner.parts)
                     self._files, self._numbered = self._files + 1, self._numbered + bool(owners)
                     for memo_id in owners:
                         self._by_memo[memo_id].append(label)
@@ -61,11 +64,16 @@ class AttachmentFolder:
         labels = self._by_memo.get(memo_id, [])
         return [self._attachment(label.partition("/")[2], label) for label in labels]
 
-    def unused(self, unread_memos: Collection[str]) -> list[str]:
-        """The files that no memo took, and that do not bear the number of one that was not read."""
+    def notices(self, unread_memos: Collection[str]) -> Iterator[str]:
+        """Of the files that no memo took, and that bear the number of none that was not read."""
         owned = {label for memo_id in unread_memos for label in self._by_memo.get(memo_id, ())}
         owned.update(self._digests)
-        return [label for label in self._paths if label not in owned and not _is_clutter(label)]
+        by_cause = defaultdict(list)
+        for label, cause in self._why_unfiled.items():
+            if label not in owned:
+                by_cause[cause].append(label)
+        for cause, labels in by_cause.items():
+            yield f"{UNFILED}, because {cause}: {some_of(labels)}."
 
     def _attachment(self, name: str, label: str) -> Attachment:
         path = self._paths[label]

@@ -1,6 +1,6 @@
 """The steps that every importer's memos go through: extras, attachments, linking and periods."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -11,6 +11,7 @@ from creditqc.importers.attachments import AttachmentFolder, attach
 from creditqc.importers.described_periods import DescribedPeriods
 from creditqc.importers.extras import ExtrasTable, supplement
 from creditqc.importers.file_sorter import Companion
+from creditqc.importers.filing import Filing
 from creditqc.importers.importer import Imported, some_of
 from creditqc.importers.invoice_index import InvoicesByName
 from creditqc.importers.linking import link
@@ -33,8 +34,9 @@ class Completion:
     ) -> None:
         self._batches, self._extras, self._confirmed = batches, extras, confirmed
         named = (entry.memo_id for batch in batches for entry in batch.entries if entry.memo_id)
-        ids = Numbers(named if extras or folders else ())
-        self._folders = {folder: AttachmentFolder(folder.file.path, ids) for folder in folders}
+        ids = Numbers(named if extras else ())
+        filing = _filing(batches if folders else (), extras.values() if folders else ())
+        self._folders = {folder: AttachmentFolder(folder.file.path, filing) for folder in folders}
         for table in extras.values():
             table.match_numbers(ids)
         self._supplemented: set[tuple[Companion, str]] = set()
@@ -65,8 +67,7 @@ class Completion:
                 file = table.rows[idle[0]][0].row.file
                 yield f"{file} names memos that are not in the input: {some_of(idle)}."
         for folder in self._folders.values():
-            if unused := folder.unused(self._unread_memos):
-                yield f"Attachments that belong to no memo that was checked: {some_of(unused)}."
+            yield from folder.notices(self._unread_memos)
         if self._nowhere_to_look:
             yield "Credits name evidence, but there is no evidence table or attachments folder."
 
@@ -106,3 +107,15 @@ class Completion:
         if not (memo.attachments or memo.packet) and any(line.evidence for line in memo.lines):
             self._nowhere_to_look = True
         return memo
+
+
+def _filing(batches: Sequence[Imported], extras: Iterable[ExtrasTable]) -> Filing:
+    entries = [entry for batch in batches for entry in batch.entries]
+    memos = [entry.memo for entry in entries if entry.memo]
+    billed = [on_file.invoice for batch in batches for on_file in batch.invoices]
+    billed += (invoice for memo in memos for invoice in memo.invoices)
+    invoices = {name for invoice in billed for name in (invoice.id, invoice.number) if name}
+    invoices.update(line.invoice for memo in memos for line in memo.lines)
+    invoices.update(*(entry.invoices for entry in entries), *(table.invoices() for table in extras))
+    years = {memo.memo_date.year for memo in memos if memo.memo_date}
+    return Filing((entry.memo_id for entry in entries if entry.memo_id), invoices, years)

@@ -8,6 +8,7 @@ from pathlib import Path
 from creditqc.app.check import check_queue
 from creditqc.domain.memo import Memo, Queue
 from creditqc.errors import SetupError
+from creditqc.importers.attachments import UNFILED
 from creditqc.importers.copies import one_of_each
 from creditqc.importers.discover import read_files
 from creditqc.importers.file_sorter import SortedFiles, sort_files
@@ -21,6 +22,7 @@ from creditqc.importers.tables.grid import UnreadableTableError
 from creditqc.importers.unrecognised import shipped_mapping_for
 from creditqc.importers.values.words import slug
 from creditqc.onboarding import translations
+from creditqc.onboarding.approvers import guess_approver
 from creditqc.onboarding.currency import home_currency
 from creditqc.onboarding.formats import likelier
 from creditqc.onboarding.links import guess_columns
@@ -86,6 +88,7 @@ def draft(folder: Path, own_mapping: str | None = None) -> Drafts:
         raise NoMemoReadError(folder, errors[0], mapping)
     tried = check_queue(queue, reader_named("columns"), parse_policy(draft_policy(memos, terms)))
     rules = readiness(tried.results)
+    unfiled = [notice for notice in queue.notices if notice.startswith(UNFILED)]
     return Drafts(
         mapping=mapping if mapping.is_needed else None,
         ready_mapping=ready,
@@ -93,7 +96,7 @@ def draft(folder: Path, own_mapping: str | None = None) -> Drafts:
             memos, terms, [rule.id for rule in rules if rule.never], our_name(queue)
         ),
         memos=len(memos),
-        gaps=[*gaps_in(memos), *mapping.gaps],
+        gaps=[*unfiled, *gaps_in(memos), *mapping.gaps],
         errors=errors,
         rules=rules,
     )
@@ -120,6 +123,8 @@ def _draft_mapping(
         mapping.tables += (log,)
         queue, codes = _read(folder, mapping, sheets, reasons)
     memos = _memos(queue)
+    if mapping.tables and not any(memo.approval.by or memo.approval.tier for memo in memos):
+        guess_approver(mapping.tables)
     mapping.currency = home_currency(queue, sheets)
     mapping.words["status"] = dict(translations.statuses(memos))
     mapping.words["reason"] = dict(translations.reasons(memos, codes, reasons))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from creditqc.importers.importer import some_of
-from creditqc.importers.tables.spec import TableSpec
+from creditqc.importers.tables.spec import Shape, TableSpec
 from creditqc.importers.values.dates import month_numbers
 from creditqc.importers.values.words import heading
 from creditqc.onboarding.columns import ColumnGuess, Columns
@@ -19,6 +19,7 @@ _UNCONFIRMED = """\
 # Check each line that is marked `guess`, then set this to true. Until then no memo is clear.
 confirmed = false
 """
+_VOIDS = re.compile("void|cancel|revers|delet|status|state|storn|annul")
 _ABOUT_WORDS = {
     "status": 'Yours = "open", "part-paid", "paid" or "cancelled".',
     "reason": 'Yours = a reason that policy.toml has, or "" if it does not say which.',
@@ -63,10 +64,10 @@ class MappingDraft:
         if self.currency:
             entry = f"currency = {_value(self.currency.ours)}  # {self.currency.note}"
             yield entry if self.currency.applies else f"# {entry}"
-        lacks_issuer = not any("issued_by" in columns.guesses for columns in self.tables)
+        lacking = {"issued_by", "approved_by"}.difference(*(one.guesses for one in self.tables))
         for columns in self.tables:
             others = {name for other in self.tables for name in other.sheet.names}
-            yield from _table(columns, others - set(columns.sheet.names), lacks_issuer)
+            yield from _table(columns, others - set(columns.sheet.names), lacking)
         for kind, words in self.words.items():
             if words:
                 yield from ("", f"# {_ABOUT_WORDS[kind]}", f"[words.{kind}]")
@@ -75,7 +76,7 @@ class MappingDraft:
                 yield entry if word.applies else f"# {entry}"
 
 
-def _table(columns: Columns, other_files: set[str], lacks_issuer: bool) -> Iterator[str]:
+def _table(columns: Columns, other_files: set[str], lacking: set[str]) -> Iterator[str]:
     table, guesses, shape = columns.table, columns.guesses, columns.table.shape
     yield from ("", f"[{table.name}]")
     files = [_any_month(name, other_files) for name in table.sheet.names]
@@ -89,6 +90,11 @@ def _table(columns: Columns, other_files: set[str], lacks_issuer: bool) -> Itera
         yield "fill_down = true  # guess: a row with no id goes on from the row above"
     if "invoice_tax" in guesses and not {"tax", "gross", "tax_rate"} & set(guesses):
         yield "tax_rate_from_totals = true  # guess: all the lines of an invoice have one rate"
+    unread = [header for header in columns.free if header not in table.unless]
+    is_mapped = any(guess.grounds for guess in guesses.values())
+    if idle := [header for header in unread if is_mapped and not _may_matter(header, shape)]:
+        yield "# Columns that are not read. One that you name below is read all the same."
+        yield f"ignore = {json.dumps(idle, ensure_ascii=False)}"
 
     yield from ("", f"[{table.name}.columns]")
     for name in shape.columns:
@@ -100,13 +106,22 @@ def _table(columns: Columns, other_files: set[str], lacks_issuer: bool) -> Itera
             yield f"{name} = []  # guess: {_value(mistaken[0])} holds something else"
     if table.name == "credits" and "invoice" not in guesses and "invoice" not in free:
         yield "invoice = []  # No column names the invoice. extras.csv can."
-    if table.name != "invoices" and lacks_issuer:
+    if table.name == "credits" and "approved_by" in lacking:
+        yield '# approved_by = "Approved By"  # fill in, if a column says who approved the memo'
+    if table.name != "invoices" and "issued_by" in lacking:
         likely = _value(next(iter(columns.free_like("salesperson")), "Created By"))
         yield f"# issued_by = {likely}  # fill in, if a column says who raised the memo"
     if own := [guess.header for guess in guesses.values() if not guess.grounds]:
         yield f"# Read as they are headed: {', '.join(map(_value, own))}"
-    if unread := [header for header in columns.free if header not in table.unless]:
-        yield f"# Not read: {', '.join(map(_value, unread))}"
+    if reported := [header for header in unread if header not in idle]:
+        yield f"# Not read: {', '.join(map(_value, reported))}"
+        yield "# Each run says so, until you name them here or list them in `ignore`."
+
+
+def _may_matter(header: str, shape: Shape) -> bool:
+    """Whether the column could lower a price or void a document, so that no draft may hush it."""
+    title = heading(header)
+    return bool(_VOIDS.search(title) or (shape.watched and shape.watched.search(title)))
 
 
 def _column(guess: ColumnGuess) -> str:

@@ -59,7 +59,7 @@ def draft_policy(
         _CEILINGS_ON,
         _out_of_scope(unchecked),
         *(_ceilings(currency, default) for currency in by_use),
-        *_approvers(memos),
+        *_approvers(memos, by_use[0]),
         *reason_forms(memos, default, by_use[0]),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -139,7 +139,7 @@ def _ceilings(currency: str, default: Terms) -> str:
     return "\n".join([about, f"[ceilings.{currency}]", *tiers])
 
 
-def _approvers(memos: Sequence[Memo]) -> Iterator[str]:
+def _approvers(memos: Sequence[Memo], currency: str) -> Iterator[str]:
     """All start in the lowest tier: what someone has approved is no proof of what they may."""
     approved = defaultdict(list)
     for memo in memos:
@@ -149,7 +149,13 @@ def _approvers(memos: Sequence[Memo]) -> Iterator[str]:
         yield (
             "# Who approved your memos. Give each their tier, and delete any who may not approve.\n"
             "# One person who is written in two ways needs both. Add any who are missing.\n"
-            '# Or give them their own limit = { EUR = "900", USD = "1000" }, or limit = "any".'
+            f'# Or give them their own limit = {{ {currency} = "1000" }}, or limit = "any".'
+        )
+    elif not any(memo.approval.tier for memo in memos):
+        yield (
+            "# Who may approve: a block for each. The mapping or extras must give approved_by.\n"
+            '# [[approvers]]\n# name = "Their Name"  # fill in, as the export writes it\n'
+            f'# limit = {{ {currency} = "1000" }}  # with tax, in each currency; or "any"'
         )
     for name, theirs in sorted(approved.items(), key=lambda pair: -len(pair[1])):
         largest = max(theirs, key=lambda memo: memo.gross)

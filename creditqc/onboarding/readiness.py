@@ -22,7 +22,10 @@ _REMEDIES = {
     "goodwill cap": "Set goodwill_cap under [schedule] in the policy.",
     "reason's cap": "Give the reason a cap in that currency in the policy.",
     "ceilings": "Give that currency its [ceilings] in the policy.",
-    "approver's tier": "List the [[approvers]] in the policy, or give approver_tier in extras.csv.",
+    "approver's tier": (
+        "Name the approver's column as approved_by in the mapping, or give it in extras.csv. "
+        "Then list the [[approvers]] in the policy."
+    ),
     "reason": "Give reason in extras.csv, or translate the export's own in the mapping.",
     "period end|agreed price|evidence states": "`creditqc check` looks for it in the attachments.",
     "one invoice line": "Give invoice_line or sku in extras.csv.",

@@ -41,6 +41,7 @@ _ALLOWS = {
     "bad-debt": "the amount credited, with the top tier's approval",
 }
 _OFTEN_UNDATED = ("billing-error", "price-correction", "goodwill", "tax-adjustment")
+_OFTEN_BEFORE_BILLING = ("billing-error", "damaged-goods")
 _BANDS = '{ below = "99.5", share_pct = "10" }, { below = "99", share_pct = "25" }'
 
 Credits = list[tuple[Memo, CreditLine]]
@@ -81,6 +82,8 @@ def _form(name: str, credits: Credits) -> Iterator[str]:
     is_dated = any(line.period_end for _, line in credits)
     if name in _OFTEN_UNDATED and not is_dated and any(m.period_of(x) for m, x in credits):
         yield 'closing_day = "optional"  # guess: its evidence need not give a day'
+    if name in _OFTEN_BEFORE_BILLING and not all(m.period_of(x) for m, x in credits):
+        yield "days_before = 14  # guess: an order, delivery or visit may come before its invoice"
     if name == "goodwill":
         yield '# schedule = "none"  # if goodwill has no cap'
         if 2 * sum(bool(line.tax) for _, line in credits) > len(credits):

@@ -85,6 +85,7 @@ class ReasonTerms(Section):
     tax: TaxFormula = TaxFormula.RATE
     period: Window = "service"
     invoice: Literal["required", "optional"] = "required"
+    days_before: Days = unless_set(0)  # by which a window of days opens before the invoice's date
     closing_day: Literal["required", "optional"] = unless_set("required")
     within_days: TimeLimit | None = unless_set(None)  # None: as the policy's
     days_from: Literal["invoice", "closing-day", "period-end"] = unless_set("invoice")

@@ -138,7 +138,7 @@ def books_with(db: Database, month: Month) -> list[str]:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MonthRow:
     month: Month
-    memos: int
+    memos: int  # without the void, as a close counts them
     waiting: int
     closed_by: str | None
     closed_at: datetime | None
@@ -161,7 +161,8 @@ def months_of(db: Database, book: str) -> list[MonthRow]:
             ) as revisited
         from ((
             select cast(date_trunc('month', cast(memo_date as timestamp)) as date) as month,
-                count(*) as memos, count(*) filter (where waits) as waiting
+                count(*) filter (where listed_as is distinct from 'void') as memos,
+                count(*) filter (where waits) as waiting
             from entries where latest and book = :book and {DATED} group by 1
         ) dated
         full join (select * from closed_months where book = :book) closed using (month)

@@ -63,6 +63,8 @@ def reading_form(
     used = {field for reason in reasons for field in reason.figures_needed}
     labels = {field: label for field, label in LABELS.items() if field in (*FIGURES, *used)}
     filled = _prefilled(judged)
+    if Field.QUANTITY in filled:  # which a ledger may write as 6.00000
+        filled[Field.QUANTITY] = _text(Decimal(filled[Field.QUANTITY]).normalize())
     if Field.PERIOD_END in filled and not judged.reading:
         last_day = _last_day(terms, memo, line, judged, filled.pop(Field.PERIOD_END))
         filled |= {Field.PERIOD_END: str(last_day)} if last_day else {}
@@ -82,7 +84,7 @@ def _named(kind: str, coded: str | None, terms: Terms) -> str:
     """Reasons that rest on one kind are one choice: to show one of them is to show them all."""
     own = [name for name, kinds in terms.supported_by.items() if kind in kinds and name != kind]
     own.sort(key=lambda name: name != coded)
-    if own and coded != kind:
+    if coded in own:
         return f"{' or '.join(own)} ({kind})".replace("-", " ").capitalize()
     return " or ".join([kind, *own]).replace("-", " ").capitalize()
 

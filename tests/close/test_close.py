@@ -68,7 +68,12 @@ def test_a_month_closes_once_nothing_in_it_waits_and_only_once(db):
     run(db, [numbered(107, "2026-08-01", held=True)])
     run(db, [numbered(101, held=True)], book="other")
     assert close(db).state.left == ["1 memo waits for a decision"] and closes(db) == 0
+    assert state_of(db).accepted_at_issue == ""
     decide(db, seen(db, "CM-105"), Decision.ACCEPTED, CARL)
+    assert state_of(db).accepted_at_issue == (
+        "The sums at issue include 1 held memo that a reviewer accepted: $22.00 over-credited."
+    )
+    assert [row.memos for row in months_of(db, "main")] == [1, 5]  # without the void one
     with ThreadPoolExecutor(3) as pool:
         outcomes = list(pool.map(lambda _: close(db), range(3)))
     assert sorted(outcome.recorded for outcome in outcomes) == [False, False, True]

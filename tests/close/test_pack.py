@@ -267,3 +267,11 @@ def test_a_disk_that_fills_at_any_point_leaves_no_pack_and_no_close(db, creditqc
         assert "Traceback" not in done.stderr
         assert [file.read_text() for file in folder.iterdir()] == ["an earlier pack"]
     assert query(db, stored) == before and state_of(db).closes == []
+
+
+def test_an_accepted_hold_stays_at_issue_and_is_said_to_be_accepted(db):
+    run(db, [*july(), numbered(105, held=True)])
+    decide(db, seen(db, "CM-105"), Decision.ACCEPTED, CARL)
+    pack, said = Pack(db), "1 held memo that a reviewer accepted: $22.00 over-credited."
+    assert said in pack.text("index.html") and said in str(pack.rows("Close"))
+    assert pack.outcome.state.statement()["totals"][0]["over_credited"] == "22.00"

@@ -3,7 +3,7 @@ import pytest
 from creditqc.importers.discover import read_queue
 from creditqc.importers.packets.render import render
 from tests.importers.ledger.ledgers import ABSENT, only_memo, queue_of, read, save_csv, tables
-from tests.memos import memo
+from tests.memos import judged, memo
 
 
 def put(folder, *names):
@@ -28,6 +28,15 @@ def evidence(queue):
         ("CN-1042", "july/CN-1042_2.txt"),
         ("RINV/2026/0007", "RINV_2026_0007.pdf"),
         ("RINV/2026/0007", "RINV/2026/0007/photo.txt"),
+        ("RINV/2026/0007", "Credit note 2026-7.pdf"),
+        ("0000014206", "CN 0000014206/1.txt"),
+        ("0000014206", "CN14206.txt"),
+        ("0000014206", "2026/Credit note 14206 - Acme/Invoice 202689.txt"),
+        ("0000014206", "2026-10-01 Acme CreditNote no. 14206.txt"),
+        ("0000014206", "Acme 14206.txt"),
+        ("CN-14206", "14206/email.txt"),
+        ("CN-14206", "14206 - Acme.txt"),
+        ("CN-0042", "Credit note 42/a.txt"),
     ],
 )
 def test_a_file_is_found_by_its_memos_number(tmp_path, memo_id, name):
@@ -38,12 +47,50 @@ def test_a_file_is_found_by_its_memos_number(tmp_path, memo_id, name):
     assert queue.originals[found.file_digest] == tmp_path / "attachments" / name
 
 
+@pytest.mark.parametrize(
+    ("memos", "name", "why"),
+    [
+        (["CN-7001"], "7001/a.txt", "is an invoice's too"),
+        (["0007001"], "Credit note 7001.txt", "is an invoice's too"),
+        (["CN-1042", "RF-1042"], "1042/a.txt", "fits several memos"),
+        (["CN-14200"], "14200-14299/a.txt", "fits several memos"),
+        (["RF-1042", "CN-1043"], "CN 1042.txt", "no memo in the export has"),
+        (["0000014206"], "CN 14100/Acme 14206.txt", "no memo in the export has"),
+        (["0000014206"], "Order no. 14206.txt", "is plainly"),
+        (["CN-2026"], "2026/a.txt", "is plainly"),
+        (["CN-0001"], "Acme/001.txt", "is plainly"),
+        (["CN-0001"], "Credit note (1).txt", "is plainly"),
+        (["CN-0012"], "Credit note 12 Oct.txt", "is plainly"),
+        (["CN-0150"], "Credit 150.00 Acme.txt", "is plainly"),
+    ],
+)
+def test_digits_that_may_be_something_elses_find_no_memo_and_it_is_said_why(
+    tmp_path, memos, name, why
+):
+    put(tmp_path, name)
+    billed = {"invoice": "INV-7001"}
+    credits = [{"memo": memo_id, "evidence": ABSENT} | billed for memo_id in memos]
+    queue = queue_of(tmp_path, credits=credits, invoices=[billed])
+    assert evidence(queue) == {memo_id: [None] for memo_id in memos}
+    assert why in queue.notices[0] and queue.notices[0].endswith(f"attachments/{name}.")
+
+
+def test_a_credits_folder_outweighs_its_files_names_and_digits_alone_do_not(tmp_path):
+    put(tmp_path, "Credit note 101/CN-102 copy.txt", "101/CN-102.txt")
+    credits = [{"memo": name, "evidence": ABSENT} for name in ("CN-101", "CN-102")]
+    assert evidence(queue_of(tmp_path, credits=credits)) == {
+        "CN-101": [("Credit note 101/CN-102 copy.txt",)],
+        "CN-102": [("101/CN-102.txt",)],
+    }
+
+
 def test_a_longer_number_is_another_memos(tmp_path):
     put(tmp_path, "CN-10421.txt", "CN-1042-2.txt", "Re INV-1042.txt", ".DS_Store")
     credits = [{"memo": name, "evidence": ABSENT} for name in ("CN-1042", "CN-1042-2")]
     queue = queue_of(tmp_path, credits=credits)
     assert evidence(queue) == {"CN-1042": [None], "CN-1042-2": [("CN-1042-2.txt",)]}
-    assert queue.notices[0].endswith("attachments/CN-10421.txt, attachments/Re INV-1042.txt.")
+    listed = [notice.partition(": ")[2] for notice in queue.notices]
+    assert listed == ["attachments/CN-10421.txt.", "attachments/Re INV-1042.txt."]
 
 
 def test_inside_a_name_a_number_counts_only_with_its_letters_and_after_any_at_the_start(tmp_path):
@@ -113,3 +160,10 @@ def test_a_memo_with_no_file_has_no_evidence_only_where_all_are_filed_by_number(
     put(tmp_path, "CN-1/a.txt", *stray)
     credits = [{"memo": name, "evidence": ABSENT} for name in ("CN-1", "CN-2")]
     assert evidence(queue_of(tmp_path, credits=credits))["CN-2"] == [named]
+
+
+def test_a_memo_with_no_file_is_told_so_in_a_clerks_words(tmp_path):
+    put(tmp_path, "CN-1/a.txt")
+    credits = [{"memo": name, "evidence": ABSENT} for name in ("CN-1", "CN-2")]
+    bare = queue_of(tmp_path, credits=credits).entries[1].memo
+    assert judged(bare, None).lines[0].because == "No evidence is filed for this line."

@@ -50,6 +50,67 @@ def test_an_erps_lines_are_read_whole_and_the_policy_lists_what_they_show(tmp_pa
     assert (list(policy["ceilings"]), policy["schedule"]) == (["GBP"], {"restocking_pct": "0"})
 
 
+def analysed(folder, spare="Analysis Code 3", people=("Ann O'Dea", "B. Shah"), sold="", text=""):
+    """Six credits of two lines, with spare columns."""
+    credits = [f"Credit no,Invoice no,Qty,Net,Reason,Details,Document Gross Value,{spare},Depot"]
+    invoices = [f"Invoice no,Qty,Price,Depot,Rebate,{spare}"]
+    for n in range(6):
+        credits += [f"CN-{n},A{n},1,{net},DOWN,{text},30.00,{people[n % 2]},P" for net in (10, 20)]
+        invoices.append(f"A{n},4,25.00,P,,{sold}")
+    return drafted(folder, credit_lines="\n".join(credits), invoice_lines="\n".join(invoices))
+
+
+@pytest.mark.parametrize(
+    ("change", "approver"),
+    [
+        ({}, "Ann O'Dea"),
+        ({"spare": "Sales Rep"}, None),
+        ({"spare": "Customer Contact"}, None),
+        ({"sold": "B. Shah"}, None),
+        ({"people": ("North West", "Head Office")}, None),
+    ],
+)
+def test_a_few_names_that_only_credits_have_are_their_approvers(tmp_path, change, approver):
+    mapping, policy, memos = analysed(tmp_path, **change)
+    assert (memos[0].approval.by or None) == approver
+    assert policy["unapproved"] == ("hold" if approver else "route")
+    assert mapping["credits"]["columns"]["memo_total"] == "Document Gross Value"
+
+
+def test_with_no_approver_the_policy_offers_a_form_and_the_advice_names_the_column(tmp_path):
+    drafts = draft(save_csv(tmp_path, tables([{"approved_by": ABSENT, "approver_tier": ABSENT}])))
+    filled = re.sub(r"(?m)^# (?=\[\[approvers|name =|limit =)", "", drafts.policy)
+    assert parse_policy(filled).on(None).approvers[0].limit == {"USD": 1000}
+    assert "approved_by" in {rule.id: rule.remedy for rule in drafts.rules}["C-8"]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("Licence x2 - unused 1 Oct to 31 Mar", "cancellation"),
+        ("Outage of 3 October", "service-credit"),
+        ("Downgrade to Basic", "downgrade"),
+        ("Licence", ""),
+    ],
+)
+def test_a_code_with_two_meanings_goes_by_its_lines(tmp_path, text, reason):
+    assert analysed(tmp_path, text=text)[0]["words"]["reason"] == {"down": reason}
+
+
+def test_a_drafted_mapping_hushes_only_the_columns_that_cannot_matter(tmp_path):
+    analysed(tmp_path)
+    notices = read_queue([tmp_path], tmp_path / ".mapping.toml").notices
+    assert [notice for notice in notices if "not read" in notice] == [
+        "invoice_lines.csv: columns not read: 'Rebate'. A mapping can name them."
+    ]
+
+
+def test_goods_billed_in_error_may_have_come_before_their_invoice(tmp_path):
+    goods = {"service_start": "", "service_end": ""}
+    policy = draft(save_csv(tmp_path, tables(invoices=[goods]))).policy
+    assert parse_policy(policy).on(None).reasons["billing-error"].days_before == 14
+
+
 def test_every_column_is_named_in_the_draft(tmp_path):
     drafted(tmp_path, credit_lines=CREDITS, invoice_lines=INVOICES)
     credits, invoices = (tmp_path / ".mapping.toml").read_text().split("[invoices]")

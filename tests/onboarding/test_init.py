@@ -70,6 +70,16 @@ def test_memos_with_no_currency_are_counted(tmp_path):
     assert "With no currency: 1. Export the currency" in output
 
 
+def test_init_and_check_begin_with_why_attachments_found_no_memo(tmp_path):
+    (tmp_path / "month" / "attachments").mkdir(parents=True)
+    (tmp_path / "month" / "attachments" / "CN 999.txt").write_text("Billed twice.")
+    month = save_csv(tmp_path / "month", tables())
+    checked = CliRunner().invoke(app, ["check", str(month), "--reader", "columns"]).output
+    for output in (init(month), checked):
+        assert output.splitlines()[1].startswith("Attachments that belong to no memo")
+        assert " ".join(output.split()).count("because no memo in the export has the number") == 1
+
+
 def test_a_ledger_with_our_own_headers_needs_no_mapping(tmp_path):
     output = init(save_csv(tmp_path, tables()))
     assert not Path("mapping.toml").exists() and "--mapping" not in output

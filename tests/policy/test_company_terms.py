@@ -32,6 +32,7 @@ approvers = [
     { name = "Cy", limit = { EUR = "900" } },
     { name = "Di", limit = "any" },
 ]"""
+EARLY = "goods_days = 90\n[reasons.billing-error]\ndays_before = 5"
 FIRST_UNUSED = 'effective_date = "first-unused-day"'
 YEAR = Period(date(2026, 1, 15), date(2027, 1, 14))
 
@@ -61,6 +62,9 @@ def written(day, reason="billing-error"):
         ("goods_days = 90", written("2026-05-30"), "review"),
         ("goods_days = 90", written("2026-05-31"), "clear"),
         ("goods_days = 90", None, "review"),
+        (EARLY, reading(period_end="2026-05-26"), "clear"),
+        (EARLY, reading(period_end="2026-05-25"), "hold"),
+        (EARLY, written("2026-05-26"), "clear"),
         ("[reasons.billing-error]\nperiod = 40", reading(), "clear"),
     ],
 )

@@ -229,3 +229,13 @@ def test_a_first_unused_day_in_an_unread_text_is_offered_as_the_day_before():
     [unread] = judged(issued, Unsure("unsure", (found,))).lines
     form = reading_form(parse_policy("").on(None), issued, issued.lines[0], unread, None)
     assert form.filled == {Field.PERIOD_END: "2026-06-15"}
+
+
+def test_a_kind_is_offered_by_its_own_name_first_and_a_count_without_its_noughts():
+    terms = parse_policy('[reasons.warranty]\nevidence = ["damaged-goods"]\nnet = "units"').on(None)
+    issued = memo(line(), text="6.00000 were billed twice.")
+    found = Claim(Field.QUANTITY, "6.00000", "EV-1", 0, 7, "6.00000")
+    [unread] = judged(issued, Unsure("unsure", (found,))).lines
+    form = reading_form(terms, issued, issued.lines[0], unread, None)
+    assert form.choices["damaged-goods"] == "Damaged goods or warranty"
+    assert form.filled == {Field.QUANTITY: "6"}

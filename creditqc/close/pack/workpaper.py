@@ -90,6 +90,8 @@ def _close(state: MonthState, band: SampleBand | None) -> Rows:
     for tie in state.ties:
         amounts = (tie.memos, tie.over, tie.under, tie.ledger, tie.difference)
         yield tie.currency or "Not given", *(Money(amount, tie.currency) for amount in amounts)
+    if state.accepted_at_issue:
+        yield "Accepted at issue", state.accepted_at_issue
     yield ()
     yield "Completeness", state.coverage
     if (sample := state.sample) and sample.rate:

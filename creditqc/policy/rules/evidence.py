@@ -17,7 +17,7 @@ def _test(case: Case) -> Outcome:
         logged = {attachment.id for attachment in case.attachments}
         missing = ", ".join(name for name in case.line.evidence or () if name not in logged)
         if not missing:
-            return State.ABSENT, "The line names no attachment."
+            return State.ABSENT, "No evidence is filed for this line."
         return State.ABSENT, f"Attachment {missing} is not in the evidence log."
     if case.reason == UNEVIDENCED:
         return State.DISPUTED, "The attachment establishes no reason to credit this invoice."

@@ -24,8 +24,10 @@ def _test(case: Case) -> Outcome:
         issued = case.invoice.issued if case.invoice else None
         if issued is None:
             return State.UNKNOWN, "the invoice's date"
-        period = days_allowed(issued, window)
+        early = min(_days_before(case), (issued - date.min).days)
+        period = Period(issued - timedelta(early), days_allowed(issued, window).end)
         bounds = f"the {window} days from the invoice's date"
+        bounds += f" and the {early} before it" if early else ""
     elif case.period is None:
         return State.UNKNOWN, "the invoice's service period, or goods_days in the policy"
     else:
@@ -43,6 +45,10 @@ def _test(case: Case) -> Outcome:
         )
     unread = case.reading is None and bool(case.attachments)
     return REPORTED if unread or case.on_the_analysts_word else HOLDS
+
+
+def _days_before(case: Case) -> int:
+    return case.terms_read_or_coded.days_before if case.terms_read_or_coded else 0
 
 
 def _needs_no_closing_day(case: Case, period: Period, *, from_invoice: bool) -> bool:
@@ -90,6 +96,8 @@ def _factors(case: Case) -> Iterator[Fact]:
     if case.invoice and isinstance(days, int):
         yield "Invoice's date", case.invoice.issued, case.invoice.row
         yield "Days allowed from it", days, POLICY
+        if early := _days_before(case):
+            yield "Days allowed before it", early, POLICY
     else:
         yield from service_period(case)
 

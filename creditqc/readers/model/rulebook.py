@@ -121,6 +121,8 @@ def _finer_points(reason: ReasonTerms) -> Iterator[str]:
         yield f"Availability below {plain(band.below)} pct earns {plain(band.share_pct)} pct."
     for step in reason.downgrades:
         yield f"A list price of {plain(step.old)} falls to {plain(step.new)}, with any discount."
+    if reason.days_before:
+        yield f"A period counted from the invoice's date opens {reason.days_before} days before it."
     if reason.share_each_day:
         yield "The share is for each day down."
     if reason.min_days:
