@@ -40,6 +40,11 @@ def hold_in(text: str) -> Span | None:
     return found.span() if found else None
 
 
+def tells_of_a_request(text: str) -> bool:
+    """Whether it has words of asking, or of a matter that is still open."""
+    return bool(_STILL_OPEN.search(flatten(text)))
+
+
 def change_of_plan_in(text: str) -> Span | None:
     """Words which suggest that a service goes on at a lower price, and so has not ended."""
     found = _CHANGE_OF_PLAN.search(flatten(text))
@@ -146,6 +151,10 @@ _HELD_BACK = re.compile(
     r"(?i)\b(?:hold (?:this|that|it|off|fire|the credit)(?! up against| (?:on )?paying)"
     r"|(?:credit|this|it) (?:is )?on hold"
     r"|(?:not|\w+n't) (?:process|post|raise|release|issue|action) (?:it|this|that|the credit))\b"
+)
+_STILL_OPEN = re.compile(
+    r"(?i)\?|\b(?:ask|request|claim|complain|disput|want|please|would like|says?\b|believ|think"
+    r"|investigat|look(?:ing)? into|pending|await|review|not yet|will (?:check|confirm|let)|open)"
 )
 _CHANGE_OF_PLAN = re.compile(
     r"(?i)\bdowngrad|\b(?:cheap|cheaper|smaller|lower) (?:plan|tier|package|edition)"

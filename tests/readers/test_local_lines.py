@@ -88,6 +88,24 @@ def test_a_move_to_a_cheaper_plan_does_not_clear_as_a_cancellation():
     assert not is_clear(credit, text=f"{text} It carries on with the cheaper plan.")
 
 
+def test_evidence_that_dates_another_invoice_does_not_clear():
+    text = "The order of ten routers, invoiced on {}, went out two short. Stores confirm it."
+    assert is_clear(units(2, "billing-error"), text=text.format("1 June 2026"))
+    assert not is_clear(units(2, "billing-error"), text=text.format("2 May 2026"))
+
+
+def test_the_sum_of_which_a_rebate_is_a_share_does_not_hold_it():
+    text = "You passed the volume mark. That earns you 3% back on the quarter's $10,000, or $300."
+    assert status_of(line("300.00", "30.00", 1, "rebate"), text=text) != "hold"
+
+
+def test_a_line_is_held_as_only_requested_where_the_text_has_words_of_asking():
+    credit = units(2, "billing-error")
+    asked = "The customer has asked for a credit for two routers. We are still looking into it."
+    assert status_of(credit, text=asked) == "hold"
+    assert status_of(credit, text="The order quotes a number, which nobody entered.") == "review"
+
+
 def test_an_event_dated_only_outside_the_days_allowed_does_not_clear():
     text = "Photos taken {}. Two routers were crushed in transit, and are scrapped."
     assert is_clear(units(2, "transit"), text=text.format("9 June 2026"))

@@ -13,7 +13,7 @@ from creditqc.domain.claims import (
     Unsure,
     claims_on,
 )
-from creditqc.readers.contrary import refusal_in
+from creditqc.readers.contrary import refusal_in, tells_of_a_request
 from creditqc.readers.local import thresholds as at
 from creditqc.readers.local.closing import written
 from creditqc.readers.local.entered import Doubt, Noted
@@ -52,15 +52,14 @@ def _kinds_granted(papers: Sequence[Paper]) -> list[str | None]:
     supporting = next((kind for kind in kinds if kind in entered.kinds), None)
     if supporting is None:
         return kinds
-    # Two kinds that both support the reason do not disagree, and a third may be another line's.
-    return [
-        supporting
-        if kind in entered.kinds
-        else None
-        if kind in paper.entered.shared.kinds
-        else kind
-        for paper, kind in zip(papers, kinds, strict=True)
-    ]
+
+    def as_it_counts(paper: Paper, kind: str | None) -> str | None:
+        """Two kinds that both support the reason agree, and a third may be another line's."""
+        if kind in entered.kinds:
+            return supporting
+        return None if kind in paper.entered.shared.kinds else kind
+
+    return list(map(as_it_counts, papers, kinds))
 
 
 def _granted(paper: Paper) -> str | None:
@@ -146,13 +145,20 @@ def _overruled(paper: Paper, grants: Sequence[Answer]) -> Statement | None:
     return Statement((paper.shows(REFUSAL), refused), round(sure, 3))
 
 
+def _is_borne_out(paper: Paper) -> bool:
+    """The encoder can be certain of a refusal or a request in a blunt note that grants the credit,
+    so the text must have plain words of one too."""
+    text = paper.question.text
+    if paper.most(REFUSAL) >= at.LIKELY:
+        return bool(refusal_in(text))
+    return paper.most(OPEN) < at.LIKELY or tells_of_a_request(text)
+
+
 def _alone(paper: Paper) -> Answer:
     """An attachment of a line that none of them is sure to support."""
     if paper.is_about_other_items:
         return Unsure("it names the memo's other items, and not this one")
-    # The encoder can be certain of a refusal in a blunt note that grants the credit.
-    is_borne_out = paper.most(REFUSAL) < at.LIKELY or refusal_in(paper.question.text)
-    may_hold = is_borne_out and paper.surely(*_NO_GROUNDS) >= at.DISPUTES_ALONE
+    may_hold = _is_borne_out(paper) and paper.surely(*_NO_GROUNDS) >= at.DISPUTES_ALONE
     if may_hold and paper.most(REFUSAL) >= at.DISPUTES:
         return Statement((paper.shows(REFUSAL),), round(paper.most(REFUSAL), 3))
     if not set(paper.wanted) <= set(KINDS):

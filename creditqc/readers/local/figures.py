@@ -87,8 +87,11 @@ def _amount(question: Question, opinion: Opinion, entered: Entered) -> Iterator[
     what = "the amount agreed, which is less than the line credits"
     if entered.formula is NetFormula.STATED and not same and not smaller:
         smaller, larger, what = larger, [], "the amount agreed, which the line does not credit"
+    is_named = any(entered.is_net(number.value) for number in numbers(question))
     for noted in weighed(question, Field.AMOUNT, same or larger, smaller, what):
-        if isinstance(noted, Doubt) and noted.sure and has_tax(smaller[0]):
+        if isinstance(noted, Doubt) and is_named and smaller[0].value > entered.line.gross:
+            noted = replace(noted, sure=())  # it may be the sum of which the credit is a share
+        elif isinstance(noted, Doubt) and noted.sure and has_tax(smaller[0]):
             gross = smaller[0].claim(question, Field.GROSS)
             noted = Doubt(noted.field, noted.why, (*noted.sure, gross))
         yield noted

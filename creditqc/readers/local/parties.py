@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from datetime import timedelta
 from math import inf
 
 from creditqc.domain.claims import Field, Grounds
 from creditqc.domain.firms import is_one_of
+from creditqc.readers.dates import mentions
 from creditqc.readers.local import thresholds as at
 from creditqc.readers.local.encoder import Opinion
 from creditqc.readers.local.entered import Doubt, Noted
@@ -37,6 +39,8 @@ _DELIVERED_TO = re.compile(r"(?i)\bto: +\Z")
 _BILLED_TWICE = re.compile(r"(?i)\bduplicat|\btwice\b|\bagain on\b|\b(?:two|second) invoice")
 _WE_WILL_CREDIT = re.compile(r"(?i)\b(?:we|I|accounts)(?:['’]ll| will|['’]m| am| are) credit")
 _NAME_GOES_ON = re.compile(r"(?:\b[A-Z][a-z]+ )*\Z")
+_INVOICED_ON = re.compile(r"(?i)\b(?:invoiced(?: on)?|invoice (?:of|dated))(?: the)?\s\Z")
+_SAME_INVOICE = timedelta(7)  # people date an invoice by when it was raised, sent or received
 _CALLED_THE_SELLER = re.compile(r"(?i)\b(?:supplier|seller|vendor|exporter|creditor):? +\Z")
 _SENDER = re.compile(r"(?i)(?:\A|\n)[> ]*from:[^\n]*\Z")
 # What stands above one of these is an address, and no signature.
@@ -91,7 +95,7 @@ def _enough_to_doubt(question: Question, name: str, span: Span, kind: str) -> fl
         return inf if is_the_sellers else at.LIKELY
     if kind in _CARRIED and _CARRIER.search(name) and not _DELIVERED_TO.search(before):
         return inf
-    return at.LIKELY if name.split()[-1].islower() else at.RIVAL  # as in "Reverse logistics"
+    return at.CERTAIN if name.split()[-1].islower() else at.RIVAL  # as in "Reverse logistics"
 
 
 def _signs(text: str, name: Span) -> bool:
@@ -129,6 +133,8 @@ def invoice(question: Question, opinion: Opinion, kind: str) -> Iterator[Noted]:
     others = [(chance, span) for chance, span in weighed if not known[span]]
     if own:
         yield question.claim(Field.INVOICE, question.invoice, own[0][1])
+    elif day := _invoiced_on_another_day(question):
+        yield Doubt(Field.INVOICE, f'it may be about another invoice, of "{day}"')
     if not others:
         return
     (chance, span), subject = others[0], about(question)
@@ -145,6 +151,19 @@ def invoice(question: Question, opinion: Opinion, kind: str) -> Iterator[Noted]:
         sure = subject is About.ANOTHER and chance >= at.LIKELY
         claims = (question.claim(Field.INVOICE, name, span),) if sure else ()
         yield Doubt(Field.INVOICE, f'it may be about "{name}", another invoice', claims)
+
+
+def _invoiced_on_another_day(question: Question) -> str | None:
+    """Where a text knows its invoice only by the date, and that is not this invoice's."""
+    text, issued = question.text, question.issued
+    if issued is None or _BILLED_TWICE.search(text):
+        return None
+    days = {
+        text[dated.start : dated.end]: abs(dated.day - issued)
+        for dated in mentions(question)
+        if dated.day and _INVOICED_ON.search(text, max(0, dated.start - 30), dated.start)
+    }
+    return next(iter(days)) if days and min(days.values()) > _SAME_INVOICE else None
 
 
 def _is_harmless(invoice: str, kind: str) -> bool:

@@ -11,7 +11,7 @@ SAYS_NOTHING = 0.9
 MAY_GRANT = 0.3  # beside another attachment that grants, this one's figures count too
 MAY_REFUSE = 0.4
 MAY_UNDERCHARGE = 0.15
-UNDERCHARGES = 0.6  # the same, where it has such a word as "overbilled"
+UNDERCHARGES = 0.75  # the same, where it has such a word as "overbilled"
 MAY_BE_ANOTHER_KIND = 0.9
 
 # Of what a figure, a day or a name is
