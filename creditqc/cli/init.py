@@ -64,7 +64,8 @@ def _write(texts: dict[Path, str]) -> None:
 
 def _report(drafts: "Drafts", texts: dict[Path, str]) -> None:
     out = console()
-    out.print(f"Memos read: {drafts.memos:,}.")
+    void = f" Void, and not counted below: {drafts.void:,}." if drafts.void else ""
+    out.print(f"Memos read: {drafts.memos:,}.{void}")
     for gap in drafts.gaps:
         out.print(gap)
     if drafts.errors:

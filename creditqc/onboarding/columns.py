@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from creditqc.importers.tables.grid import numbers_in
+from creditqc.importers.tables.rows import is_nil
 from creditqc.importers.tables.spec import NUMBERS, Holds, TableSpec
 from creditqc.importers.values import words
 from creditqc.importers.values.dates import read_date
@@ -18,6 +19,7 @@ _OF_HEADING = {"memo_tax", "memo_total", "invoice_tax", "invoice_total", "invoic
 _ENOUGH_TO_TELL = 3  # documents of several lines, which can be alike by chance
 _MOST_REASONS = 40  # more than that are remarks, not codes
 _VOID = "(?i)^(void|voided|cancel|cancell?ed)$"
+_OF_MONEY = re.compile("(?i)price|amount|amt|total|value|preis|betrag|prix|montant")
 _OF_A_LIST = re.compile(r"/|\(.*[a-z]{4}.*\)$")  # as in Tax Rate (Sales Taxes and Charges)
 
 
@@ -79,6 +81,8 @@ class Columns:
     @property
     def free(self) -> list[str]:
         taken = {guess.header for guess in self.guesses.values()} | set(self.table.where)
+        if joined := self.sheet.header_table:
+            taken.add(joined.lines_join)
         return [header for header in self.sheet.headers if header not in taken]
 
     def free_like(self, name: str) -> list[str]:
@@ -89,7 +93,8 @@ class Columns:
         return self.guesses[name].header if name in self.guesses else None
 
     def take(self, name: str, candidates: Iterable[str]) -> None:
-        if name not in self.guesses and (header := next(iter(candidates), None)):
+        possible = (header for header in candidates if not self._is_misplaced(name, header))
+        if name not in self.guesses and (header := next(possible, None)):
             self.guesses[name] = ColumnGuess(header, BY_VALUES)
 
     def is_of_heading(self, header: str) -> bool | None:
@@ -100,7 +105,13 @@ class Columns:
         varies = any(len({row[header] for row in rows} - {""}) > 1 for rows in long)
         return not varies if long else None
 
+    def _is_misplaced(self, name: str, header: str) -> bool:
+        """A table of headers holds nothing of one line."""
+        return name in self.table.shape.per_line and header in self.sheet.lent
+
     def _could_be(self, name: str, header: str, our_name: bool) -> bool:
+        if self._is_misplaced(name, header):
+            return False
         holds, values = self.table.shape.columns[name], self.sheet.values[header]
         if not values:
             return our_name or name in ("invoice", "approved_by", "evidence", "currency")
@@ -199,6 +210,34 @@ class Columns:
     def fill_void(self) -> None:
         if self.sheet.status_headers and "void" not in self.guesses:
             self.guesses["void"] = ColumnGuess(self.sheet.status_headers[0], BY_HEADER, _VOID)
+
+    def header_totals(self) -> dict[str, ColumnGuess]:
+        """The tax and the total in a table of headers, which show up a line that is missing."""
+        if (joined := self.sheet.header_table) is None:
+            return {}
+        whose, table = "memo" if self.table.name == "credits" else "invoice", self.table.name
+        figures = [h for h in joined.sheet.headers if joined.sheet.mostly(h, is_number)]
+        found = {}
+        for name, like in ((f"{whose}_tax", "tax"), (f"{whose}_total", "gross")):
+            ranks = ((likeness(h, column, table), h) for h in figures for column in (name, like))
+            if name not in self.guesses and (ranked := [r for r in ranks if r[0] is not None]):
+                found[name] = ColumnGuess(min(ranked)[1], BY_HEADER)
+        return found
+
+    def text_row_columns(self) -> list[str]:
+        """The columns of a line's figures, if some rows are comments that have none of them."""
+        figures = ("quantity", "unit_price", "net", "tax", "gross")
+        unread = [
+            header
+            for header in self.free
+            if header not in self.sheet.lent
+            and _OF_MONEY.search(header)
+            and self.sheet.mostly(header, is_number)
+            and not self.is_of_heading(header)
+        ]
+        headers = [*filter(None, map(self.header, figures)), *unread]
+        has_text = any(all(is_nil(row[h]) for h in headers) for row in self.sheet.rows)
+        return headers if has_text and "net" in self.guesses else []
 
     def _counts_from_one(self, header: str) -> bool:
         firsts = [rows[0][header] for rows in self._documents]

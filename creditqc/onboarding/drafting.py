@@ -13,6 +13,7 @@ from creditqc.importers.copies import one_of_each
 from creditqc.importers.discover import read_files
 from creditqc.importers.file_sorter import SortedFiles, sort_files
 from creditqc.importers.importer import ImportSettings
+from creditqc.importers.ledger.finding import sources_in
 from creditqc.importers.ledger.importer import LEDGERS
 from creditqc.importers.mapping import Mapping, load_mapping
 from creditqc.importers.mapping.load import parse_mapping
@@ -52,6 +53,7 @@ class Drafts:
     ready_mapping: str | None  # the user's, or a shipped one
     policy: str
     memos: int
+    void: int  # of those
     gaps: list[str]  # what those lack, and what to do about it
     errors: list[str]  # of what could not be read
     rules: list[RuleReadiness]
@@ -84,8 +86,9 @@ def draft(folder: Path, own_mapping: str | None = None) -> Drafts:
 
     memos, terms = _memos(queue), default.on(None)
     errors = [entry.error for entry in queue.entries if entry.error]
+    passed_over = _passed_over(found, load_mapping(ready) if ready else parse_mapping(mapping.text))
     if not memos:
-        raise NoMemoReadError(folder, errors[0], mapping)
+        raise NoMemoReadError(folder, "\n".join([errors[0], *passed_over]), mapping)
     tried = check_queue(queue, reader_named("columns"), parse_policy(draft_policy(memos, terms)))
     rules = readiness(tried.results)
     unfiled = [notice for notice in queue.notices if notice.startswith(UNFILED)]
@@ -96,7 +99,8 @@ def draft(folder: Path, own_mapping: str | None = None) -> Drafts:
             memos, terms, [rule.id for rule in rules if rule.never], our_name(queue)
         ),
         memos=len(memos),
-        gaps=[*unfiled, *gaps_in(memos), *mapping.gaps],
+        void=sum(memo.void for memo in memos),
+        gaps=[*passed_over, *unfiled, *gaps_in(memos), *mapping.gaps],
         errors=errors,
         rules=rules,
     )
@@ -118,7 +122,7 @@ def _draft_mapping(
             "with those words in their names, or write a mapping as docs/mappings.md shows."
         )
     queue, codes = _read(folder, mapping, sheets, reasons)
-    taken = {name for columns in mapping.tables for name in columns.sheet.names}
+    taken = {name for columns in mapping.tables for name in columns.sheet.all_names}
     if log := find_log([sheet for sheet in sheets if sheet.names[0] not in taken], _memos(queue)):
         mapping.tables += (log,)
         queue, codes = _read(folder, mapping, sheets, reasons)
@@ -139,8 +143,25 @@ def _spreadsheets(found: SortedFiles) -> list[Path]:
     return [file.path for file in found.files if file not in known and is_table_file(file.path)]
 
 
+def _passed_over(found: SortedFiles, mapping: Mapping) -> list[str]:
+    """A sentence on the files and sheets that the mapping does not read, if there are any."""
+    names: list[str] = []
+    for path in _spreadsheets(found):
+        if sources := sources_in(path, mapping):
+            names += (f"{path.name}[{sheet}]" for sheet in sources[0].unread_sheets)
+        elif not mapping.extras.is_called(path.name, path.stem):
+            held = [sheet.names[0] for sheet in survey(path)]
+            names += [] if mapping.extras.is_called(*held) else [path.name]
+    if not names:
+        return []
+    return [
+        f"Tables not used: {', '.join(names)}. If one holds memos, invoices or their "
+        "headers, name it in the mapping, as docs/mappings.md shows."
+    ]
+
+
 def _shipped_with_joins(files: list[Path]) -> str | None:
-    """Tables that must be joined are not guessed at, but a shipped mapping may know them."""
+    """A shipped mapping that knows tables which must be joined is better than a guess."""
     for path in files:
         try:
             name = shipped_mapping_for(path.stem, list(first_rows(path, ()).values()))

@@ -28,6 +28,7 @@ class _Figures:
         self._columns, sheet = columns, columns.sheet
         self._is_invoices = columns.table.name == "invoices"
         held = [*filter(None, map(columns.header, _OF_FIGURES)), *columns.free]
+        held = [header for header in held if header not in sheet.lent]
         self._numbers = {
             header: [_number(row[header]) for row in sheet.rows[:_ROWS]]
             for header in [h for h in held if sheet.mostly(h, is_number)][:_MOST_COLUMNS]

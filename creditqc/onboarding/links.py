@@ -99,7 +99,10 @@ def _guess_item(credited: Columns, billed: Columns) -> None:
         return sum(any(c[ours] == row[theirs] != "" for row in rows) for c, rows in pairs)
 
     def candidates(columns: Columns) -> list[str]:
-        return [*filter(None, [columns.header("item")]), *columns.free_like("item")]
+        return [
+            *filter(None, [columns.header("item")]),
+            *(h for h in columns.free_like("item") if h not in columns.sheet.lent),
+        ]
 
     if best := max(product(candidates(credited), candidates(billed)), key=agreement, default=()):
         for columns, header in zip((credited, billed), best, strict=True):

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from creditqc.importers.importer import some_of
+from creditqc.importers.mapping.shapes import split_shape
 from creditqc.importers.tables.spec import Shape, TableSpec
 from creditqc.importers.values.dates import month_numbers
 from creditqc.importers.values.words import heading
-from creditqc.onboarding.columns import ColumnGuess, Columns
+from creditqc.onboarding.columns import BY_HEADER, ColumnGuess, Columns
 
 _OPENING = """\
 # Drafted by `creditqc init`. docs/mappings.md explains every key.
@@ -66,8 +67,9 @@ class MappingDraft:
             yield entry if self.currency.applies else f"# {entry}"
         lacking = {"issued_by", "approved_by"}.difference(*(one.guesses for one in self.tables))
         for columns in self.tables:
-            others = {name for other in self.tables for name in other.sheet.names}
+            others = {name for other in self.tables for name in other.sheet.all_names}
             yield from _table(columns, others - set(columns.sheet.names), lacking)
+            yield from _header_table(columns, others)
         for kind, words in self.words.items():
             if words:
                 yield from ("", f"# {_ABOUT_WORDS[kind]}", f"[words.{kind}]")
@@ -77,30 +79,32 @@ class MappingDraft:
 
 
 def _table(columns: Columns, other_files: set[str], lacking: set[str]) -> Iterator[str]:
-    table, guesses, shape = columns.table, columns.guesses, columns.table.shape
+    table, shape, lent = columns.table, columns.table.shape, columns.sheet.lent
+    guesses = columns.header_totals() | columns.guesses
+    here = {name: guess for name, guess in columns.guesses.items() if guess.header not in lent}
     yield from ("", f"[{table.name}]")
     files = [_any_month(name, other_files) for name in table.sheet.names]
     if [name.casefold().partition(".")[0] for name in table.sheet.names] != [table.name]:
         yield f"file = {_value(list(dict.fromkeys(files)))}  # guess"
-    for key, test in (("where", table.where), ("unless", table.unless)):
-        if test:
-            entries = ", ".join(f"{_value(header)} = {_value(v)}" for header, v in test.items())
-            yield f"{key} = {{ {entries} }}  # guess"
+    if joined := columns.sheet.header_table:
+        yield f"join = {_value(joined.lines_join)}  # guess: ties a line to [{table.name}.header]"
+    yield from _row_tests(columns, set(columns.sheet.headers).difference(lent))
+    if table.name == "credits" and (figures := columns.text_row_columns()):
+        yield f"skip_if_empty = {_value(figures)}  # guess: a row with none of these is a comment"
     if table.fill_down:
         yield "fill_down = true  # guess: a row with no id goes on from the row above"
     if "invoice_tax" in guesses and not {"tax", "gross", "tax_rate"} & set(guesses):
         yield "tax_rate_from_totals = true  # guess: all the lines of an invoice have one rate"
-    unread = [header for header in columns.free if header not in table.unless]
+    unread = [header for header in columns.free if header not in (*table.unless, *lent)]
     is_mapped = any(guess.grounds for guess in guesses.values())
-    if idle := [header for header in unread if is_mapped and not _may_matter(header, shape)]:
-        yield "# Columns that are not read. One that you name below is read all the same."
-        yield f"ignore = {json.dumps(idle, ensure_ascii=False)}"
+    idle = [header for header in unread if is_mapped and not _may_matter(header, shape)]
+    yield from _ignored(idle)
 
     yield from ("", f"[{table.name}.columns]")
     for name in shape.columns:
-        if name in guesses and guesses[name].grounds:
+        if name in here and here[name].grounds:
             yield f"{name} = {_column(guesses[name])}  # guess {guesses[name].grounds}"
-    free = {heading(header): header for header in columns.free}
+    free = {heading(header): header for header in columns.free if header not in lent}
     for name, titles in TableSpec(shape=shape).headings.items():
         if name not in guesses and (mistaken := [free[t] for t in titles if t in free]):
             yield f"{name} = []  # guess: {_value(mistaken[0])} holds something else"
@@ -111,9 +115,45 @@ def _table(columns: Columns, other_files: set[str], lacking: set[str]) -> Iterat
     if table.name != "invoices" and "issued_by" in lacking:
         likely = _value(next(iter(columns.free_like("salesperson")), "Created By"))
         yield f"# issued_by = {likely}  # fill in, if a column says who raised the memo"
-    if own := [guess.header for guess in guesses.values() if not guess.grounds]:
+    if own := [guess.header for guess in here.values() if not guess.grounds]:
         yield f"# Read as they are headed: {', '.join(map(_value, own))}"
-    if reported := [header for header in unread if header not in idle]:
+    yield from _reported([header for header in unread if header not in idle])
+
+
+def _header_table(columns: Columns, all_files: set[str]) -> Iterator[str]:
+    if (joined := columns.sheet.header_table) is None:
+        return
+    table, names = columns.table, joined.sheet.names
+    lent = {name: guess for name, guess in columns.guesses.items() if guess.header in joined.lent}
+    guesses = lent | columns.header_totals()
+    files = dict.fromkeys(_any_month(name, all_files - set(names)) for name in names)
+    yield from ("", f"[{table.name}.header]", f"file = {_value(list(files))}  # guess")
+    yield f"join = {_value(joined.join)}  # guess"
+    yield from _row_tests(columns, set(joined.lent))
+    read = {joined.join, *table.where, *table.unless, *(g.header for g in guesses.values())}
+    unread = [header for header in joined.sheet.headers if header not in read]
+    idle = [header for header in unread if not _may_matter(header, split_shape(table.shape)[1])]
+    yield from _ignored(idle)
+    yield from ("", f"[{table.name}.header.columns]")
+    for name, guess in guesses.items():
+        yield f"{name} = {_column(guess)}  # guess {guess.grounds or BY_HEADER}"
+    yield from _reported([header for header in unread if header not in idle])
+
+
+def _row_tests(columns: Columns, headers: set[str]) -> Iterator[str]:
+    for key, test in (("where", columns.table.where), ("unless", columns.table.unless)):
+        if entries := [f"{_value(h)} = {_value(v)}" for h, v in test.items() if h in headers]:
+            yield f"{key} = {{ {', '.join(entries)} }}  # guess"
+
+
+def _ignored(idle: list[str]) -> Iterator[str]:
+    if idle:
+        yield "# Columns that are not read. One that you name below is read all the same."
+        yield f"ignore = {json.dumps(idle, ensure_ascii=False)}"
+
+
+def _reported(reported: list[str]) -> Iterator[str]:
+    if reported:
         yield f"# Not read: {', '.join(map(_value, reported))}"
         yield "# Each run says so, until you name them here or list them in `ignore`."
 

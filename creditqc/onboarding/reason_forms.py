@@ -1,10 +1,14 @@
 """The part of a first policy that says what each reason needs, and what it allows."""
 
-from collections import Counter
+import json
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from creditqc.domain.memo import CreditLine, Memo
 from creditqc.importers.pricing import billed_net
+from creditqc.onboarding.translations import by_descriptions
+from creditqc.onboarding.vocabulary import translation
 from creditqc.policy.terms import Terms
 from creditqc.policy.words import count
 
@@ -43,6 +47,8 @@ _ALLOWS = {
 _OFTEN_UNDATED = ("billing-error", "price-correction", "goodwill", "tax-adjustment")
 _OFTEN_BEFORE_BILLING = ("billing-error", "damaged-goods")
 _BANDS = '{ below = "99.5", share_pct = "10" }, { below = "99", share_pct = "25" }'
+_NAME = re.compile("[a-z][a-z0-9]*(-[a-z0-9]+){0,3}")  # anything longer is a remark
+_MOST_CODES = 40
 
 Credits = list[tuple[Memo, CreditLine]]
 
@@ -50,13 +56,48 @@ Credits = list[tuple[Memo, CreditLine]]
 def reason_forms(memos: Sequence[Memo], default: Terms, currency: str) -> Iterator[str]:
     """The blocks of the policy: the contract's rates, and then each reason that is in use."""
     by_reason: dict[str, Credits] = {name: [] for name in (*default.reasons, *ADDED_REASONS)}
+    by_code: dict[str, Credits] = defaultdict(list)  # the company's own, which nothing translates
     for memo in memos:
         for line in memo.lines:
-            by_reason.get(line.reason or "", []).append((memo, line))
+            if line.reason:
+                (by_reason if line.reason in by_reason else by_code)[line.reason].append(
+                    (memo, line)
+                )
+    forms = [_form(name, name, credits) for name, credits in by_reason.items() if credits]
+    for code in sorted(by_code, key=lambda code: -len(by_code[code]))[:_MOST_CODES]:
+        like = translation("reason", code) or by_descriptions(code, memos)
+        if like and _NAME.fullmatch(code):
+            forms.append(_form_like(code, like, by_code[code], default))
+            by_reason[like] = by_reason[like] + by_code[code]
+        else:
+            forms.append(_blank_form(code, by_code[code]))
     yield "\n".join(_schedule(by_reason, currency))
-    if used := {name: credits for name, credits in by_reason.items() if credits}:
+    if forms:
         yield _ABOUT
-    yield from ("\n".join(_form(name, credits)) for name, credits in used.items())
+    yield from map("\n".join, forms)
+
+
+def _form_like(code: str, like: str, credits: Credits, default: Terms) -> Iterator[str]:
+    """A code of the company's, with the terms of the reason that it seems to be."""
+    form = list(_form(code, like, credits))
+    yield from form[:2]
+    if like in default.reasons:
+        terms = default.reasons[like].model_dump(mode="json", exclude_defaults=True)
+        for key, value in ({"evidence": [like]} | terms).items():
+            if not any(line.startswith(f"{key} =") for line in form):
+                yield f"{key} = {json.dumps(value)}  # guess: as for {like}"
+    yield from form[2:]
+
+
+def _blank_form(code: str, credits: Credits) -> Iterator[str]:
+    seen = f"# On {count(len(credits), 'line')}"
+    if not _NAME.fullmatch(code):
+        yield f"{seen}: {json.dumps(code)}. Translate it under [words.reason] in the mapping."
+        return
+    yield f"{seen}, which are left for a look until this is filled in."
+    yield f"# [reasons.{code}]"
+    yield '# evidence = ["billing-error"]  # fill in: the kinds of evidence that support it'
+    yield '# net = "units"  # fill in: how the amount is worked out'
 
 
 def _schedule(by_reason: dict[str, Credits], currency: str) -> Iterator[str]:
@@ -74,10 +115,10 @@ def _schedule(by_reason: dict[str, Credits], currency: str) -> Iterator[str]:
     yield f'# goodwill_cap = {{ {currency} = "500.00" }}  # fill in: for one line, before tax'
 
 
-def _form(name: str, credits: Credits) -> Iterator[str]:
+def _form(title: str, name: str, credits: Credits) -> Iterator[str]:
     allows = f" It allows {_ALLOWS[name]}." if name in _ALLOWS else ""
     yield f"# On {count(len(credits), 'line')}.{allows}"
-    yield f"[reasons.{name}]"
+    yield f"[reasons.{title}]"
     yield from ADDED_REASONS.get(name, ())
     is_dated = any(line.period_end for _, line in credits)
     if name in _OFTEN_UNDATED and not is_dated and any(m.period_of(x) for m, x in credits):

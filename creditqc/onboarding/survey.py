@@ -21,11 +21,30 @@ OUR_TABLES = ("evidence", "extras")  # which need no guessing
 _SAMPLE = 300  # distinct values are enough to tell what a column holds
 
 
+@dataclass(frozen=True, slots=True)
+class HeaderTable:
+    """The table with a row for each document, where a sheet holds only the documents' lines."""
+
+    sheet: "Sheet"
+    join: str
+    lines_join: str
+    lent: tuple[str, ...]  # its columns that the sheet of lines is given
+
+
 @dataclass(frozen=True)
 class Sheet:
     names: tuple[str, ...]  # of the files or sheets that it comes from
     headers: tuple[str, ...]
     rows: Sequence[Cells]
+    header_table: HeaderTable | None = None
+
+    @property
+    def lent(self) -> tuple[str, ...]:
+        return self.header_table.lent if self.header_table else ()
+
+    @property
+    def all_names(self) -> tuple[str, ...]:
+        return self.names + (self.header_table.sheet.names if self.header_table else ())
 
     @cached_property
     def values(self) -> dict[str, list[str]]:
@@ -52,7 +71,7 @@ class Sheet:
         return bool(sample) and read_well >= 0.8 * len(sample)
 
     def only(self, wanted: Callable[[Cells], bool]) -> "Sheet":
-        return Sheet(self.names, self.headers, list(filter(wanted, self.rows)))
+        return replace(self, rows=list(filter(wanted, self.rows)))
 
     def filled_down(self, *headers: str) -> "Sheet":
         """With those columns filled from above, in each row that has none of them."""
@@ -60,7 +79,7 @@ class Sheet:
         for row in self.rows:
             goes_on = rows and not any(row[header] for header in headers)
             rows.append(row | {h: rows[-1][h] for h in headers} if goes_on else row)
-        return Sheet(self.names, self.headers, rows)
+        return replace(self, rows=rows)
 
     def documents(self, key: str) -> list[list[Cells]]:
         groups = defaultdict(list)

@@ -3,13 +3,14 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 
 from creditqc.importers.mapping.shapes import CREDITS, EXTRAS, INVOICES
 from creditqc.importers.tables.spec import Shape
 from creditqc.importers.values.words import slug
+from creditqc.onboarding.joins import with_headers_joined
 from creditqc.onboarding.survey import Sheet
 from creditqc.onboarding.vocabulary import is_of_lines, kind_of, likeness, plain_words
 
@@ -41,6 +42,7 @@ class FoundTable:
 def find_tables(sheets: Sequence[Sheet]) -> list[FoundTable]:
     """The credits and the invoices, or nothing if they cannot be told."""
     sheets = [sheet for sheet in sheets if not _LOG.search(plain_words(sheet.names[0]))] or sheets
+    sheets = with_headers_joined(sheets)
     for sheet in _merged(sheets):
         if found := _split_by_type(sheet, alone=len(sheets) == 1):
             return found
@@ -61,7 +63,10 @@ def _merged(sheets: Sequence[Sheet]) -> Iterator[Sheet]:
     for headers in dict.fromkeys(sheet.headers for sheet in sheets):
         alike = [sheet for sheet in sheets if sheet.headers == headers]
         names = tuple(name for sheet in alike for name in sheet.names)
-        yield Sheet(names, headers, [row for sheet in alike for row in sheet.rows])
+        if table := alike[0].header_table:
+            theirs = tuple(name for s in alike for name in s.all_names if name not in names)
+            table = replace(table, sheet=replace(table.sheet, names=theirs))
+        yield Sheet(names, headers, [row for sheet in alike for row in sheet.rows], table)
 
 
 def _split_by_type(sheet: Sheet, *, alone: bool) -> list[FoundTable]:
@@ -103,7 +108,8 @@ def _table(
 ) -> FoundTable:
     where, unless = where or {}, unless or {}
     key = _key("invoices" if where or unless else name, sheet)
-    fill_down = any(not row[key] for row in sheet.rows[:-1]) or sheet.marks_line_columns
+    tie = sheet.header_table.lines_join if sheet.header_table else key
+    fill_down = any(not row[tie] for row in sheet.rows[:-1]) or sheet.marks_line_columns
     unless = unless | _not_lines(sheet)
     statuses = sheet.status_headers
     if drafts := [v for h in statuses for v in sheet.values[h] if slug(v) == "draft"]:
@@ -114,7 +120,9 @@ def _table(
             cell and cell.startswith(v[:-1]) if v.endswith("*") else cell == v for v in values
         )
 
-    whole = sheet.filled_down(key, *where, *statuses) if fill_down else sheet
+    whole = (
+        sheet.filled_down(tie, *{*where, *statuses}.difference(sheet.lent)) if fill_down else sheet
+    )
     own = whole.only(
         lambda row: (
             all(fits(row[header], values) for header, values in where.items())
@@ -139,6 +147,10 @@ def _key(table: str, sheet: Sheet) -> str:
         return math.inf if found is None else found
 
     ids = [h for h in sheet.headers if not is_of_lines(h) and sheet.mostly(h, _is_id)]
+    if joined := sheet.header_table:  # the id that joins them may be one that nobody sees
+        numbers = [h for h in ids if h in joined.lent and rank(h) < rank(joined.join)]
+        whole = (h for h in numbers if len(joined.sheet.values[h]) == len(joined.sheet.rows))
+        return min(whole, key=rank, default=joined.lines_join)
     return min(ids or sheet.headers, key=rank)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from creditqc.domain.memo import Memo
 from creditqc.domain.money import SIGNS
@@ -50,13 +50,13 @@ def reasons(
             yield code, Translation("", f"{seen}; if it is two reasons, give each line its own")
         elif guess := translation("reason", code):
             yield code, Translation(guess, f"guess; {seen}")
-        elif guess := _by_descriptions(code, memos):
+        elif guess := by_descriptions(code, memos):
             yield code, Translation(guess, f"guess from its lines' descriptions; {seen}")
         else:
             yield code, Translation("", f"{seen}; translate it")
 
 
-def _by_descriptions(code: str, memos: list[Memo]) -> str | None:
+def by_descriptions(code: str, memos: Sequence[Memo]) -> str | None:
     """The reason that most of the code's lines speak of."""
     votes = Counter(
         translation("reason", slug(f"{line.item} {memo.notes}"))

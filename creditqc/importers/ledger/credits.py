@@ -17,6 +17,10 @@ from creditqc.importers.values.words import is_line_number, split_names
 _NEGATIVE = "Credits are negative in this export, which is read as a sign convention."
 _SHARED_TAX = "The tax is given for a whole memo, and is shared among its lines by their nets."
 _NO_LINES = "The export has no lines for this memo, so its total stands as one line."
+_IF_A_COMMENT = (
+    ". If such rows are comments, name the columns of a line's figures in [credits] of a mapping, "
+    'as in skip_if_empty = ["Quantity", "Price", "Amount"]'
+)
 # Memos are taken to be negative where they outnumber the positive ones by this much.
 _CLEAR_MAJORITY = 4
 
@@ -112,7 +116,8 @@ class Credits:
             for column in ("net", "tax", "gross", "rounding")
         )
         if net is None:
-            raise row.error("net is empty")
+            is_bare = not (tax or gross or row["quantity"])
+            raise row.error(f"net is empty{_IF_A_COMMENT if is_bare else ''}")
         # Systems print what is withheld with either sign. It always runs against the net.
         withholding = (row.money("withholding", currency) or Decimal(0)).copy_abs()
         withholding = -withholding if net < 0 else withholding

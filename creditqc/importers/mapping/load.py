@@ -155,6 +155,7 @@ def _spec(shape: Shape, section: TableSection, given: MappingFile) -> TableSpec:
         unless=section.unless,
         shares_file=bool(section.where or section.unless),
         fill_down=section.fill_down,
+        skip_if_empty=section.skip_if_empty,
         minor_units=frozenset(section.minor_units),
         subunits={**shape.subunits, **given.subunits},
         decimal=section.decimal or given.decimal,

@@ -71,6 +71,7 @@ class TableSection(Formats):
     where: dict[Header, Texts] = Field(default={})
     unless: dict[Header, Texts] = Field(default={})
     fill_down: StrictBool = False
+    skip_if_empty: Texts = ()
 
 
 class HeaderSection(TableSection):

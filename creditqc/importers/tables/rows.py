@@ -7,9 +7,16 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 from creditqc.importers.tables.delimited import SEPARATORS
-from creditqc.importers.tables.grid import GridRow, quoted
+from creditqc.importers.tables.grid import (
+    Cell,
+    Fault,
+    GridRow,
+    UnreadableTableError,
+    numbers_in,
+    quoted,
+)
 from creditqc.importers.tables.header import headings
-from creditqc.importers.tables.spec import RowTest, TableSpec
+from creditqc.importers.tables.spec import NUMBERS, Holds, RowTest, TableSpec
 from creditqc.importers.values.words import heading, slug
 
 
@@ -123,6 +130,45 @@ def select(header: GridRow, body: list[GridRow], spec: TableSpec) -> Selection:
                 row.problem = f"{header.cells[failed[0]]} is empty, so the row's kind is unknown"
             selection.kept.append(row)
     return selection
+
+
+def is_nil(cell: Cell) -> bool:
+    """Empty, or nought."""
+    if isinstance(cell, Fault):
+        return False
+    numbers = numbers_in(cell)
+    return not any(numbers) if numbers else not str(cell).strip(" -")
+
+
+def skip_comments(
+    header: GridRow, rows: Selection, places: dict[str, int], spec: TableSpec
+) -> None:
+    """Leave out the rows with no figures. One stays if it is all that its document has, or if it
+    says something of the document that no line does."""
+    titles, shape, key = headings(header), spec.shape, places[spec.shape.key]
+    if missing := [title for title in spec.skip_if_empty if heading(title) not in titles]:
+        raise UnreadableTableError(f"it has no column {quoted(missing[0])}, named in skip_if_empty")
+    figures = {titles.index(heading(title)) for title in spec.skip_if_empty}
+    of_document = {key}
+    for name, at in places.items():
+        if name in shape.per_line and shape.columns[name] in NUMBERS:
+            figures.add(at)
+        elif name not in shape.per_line and shape.columns[name] is not Holds.TEXT:
+            of_document.add(at)
+
+    def facts(row: GridRow) -> set[tuple[str, int, str]]:
+        cells = row.cells
+        return {(str(cells[key]), at, str(cells[at])) for at in of_document if cells[at] != ""}
+
+    bare = {
+        r.number for r in rows.kept if not r.problem and all(is_nil(r.cells[a]) for a in figures)
+    }
+    known = {fact for row in rows.kept if row.number not in bare for fact in facts(row)}
+    comments = {row.number for row in rows.kept if row.number in bare and facts(row) <= known}
+    rows.excepted += [
+        (r, "there is no quantity or amount") for r in rows.kept if r.number in comments
+    ]
+    rows.kept = [row for row in rows.kept if row.number not in comments]
 
 
 def _matches(cell: str, values: tuple[str, ...]) -> bool:

@@ -75,6 +75,7 @@ class TableSpec:
     unless: RowTest = field(default_factory=dict)
     shares_file: bool = False  # with another table, whose rows are told from its own
     fill_down: bool = False
+    skip_if_empty: tuple[str, ...] = ()  # headers: a row with a figure under none is a comment
     minor_units: frozenset[str] = frozenset()
     subunits: Mapping[str, int] = field(default_factory=dict)
     decimal: str | None = None

@@ -17,6 +17,7 @@ from creditqc.importers.tables.rows import (
     is_footnote,
     mark_misshapen,
     select,
+    skip_comments,
     split_if_in_one_cell,
 )
 from creditqc.importers.tables.spec import Holds, TableSpec
@@ -94,6 +95,8 @@ def read_table(file: str, grid: list[GridRow], spec: TableSpec) -> Table:
         cut = "the last row is incomplete. The export may be cut short."
         faults.append(InputError(file, body[-1].number, cut))
     rows = select(header, fill_down(header, body, places, spec) if spec.fill_down else body, spec)
+    if spec.skip_if_empty:
+        skip_comments(header, rows, places, spec)
 
     holds = spec.shape.columns
     columns = [
