@@ -15,6 +15,10 @@ from creditqc.policy.combine import customer_of
 from creditqc.readers.parties import name_words
 
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_]*")
+# German gives every noun a capital, as in "Ihrer Praxis".
+_ARTICLE = re.compile(
+    r"(?i)\b(?:d(?:er|ie|as|em|en|es)|(?:ein|ihr|unser)(?:e[mnrs]?)?|zu[mr]|im) \Z"
+)
 _LONGEST_NAME = 80  # characters
 _SHORTEST_WORD = 4  # letters, to stand for a name by itself
 _MOST_CUSTOMERS = 3  # a word in the attachments of more is an ordinary word, or the seller's
@@ -89,5 +93,6 @@ class _Customers:
                 words = tuple(name_words(text[word.start() : word.start() + _LONGEST_NAME]))
                 while words and words not in self._beginning:
                     words = words[:-1]
-                if words:
+                is_a_noun = _ARTICLE.search(text, max(0, word.start() - 10), word.start())
+                if words[1:] or (words and not is_a_noun):
                     yield words

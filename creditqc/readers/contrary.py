@@ -133,6 +133,8 @@ _UNDERCHARGED = re.compile(
     r"|top-up) invoice"
     r"|(?:billed|charged|invoiced)(?: [\w$£€,.]*\w){0,4} (?:less|lower) than (?:\w+ ){0,2}"
     r"(?:agreed|quoted|contract(?:ed)?)"
+    r"|(?:invoice|bill|billed|charged|invoiced)(?: [\w$£€,.]*\w){0,4} (?:less|lower) than"
+    r" (?:it|they|we) (?:should|ought)"
     r"|(?:\w+n't|not)(?: been)? (?:billed|charged|invoiced)(?: for)?(?: them)? yet"
     r"|not yet (?:been )?(?:billed|charged|invoiced)|only been (?:billed|charged|invoiced) for)\b"
 )
@@ -165,6 +167,7 @@ _CHANGE_OF_PLAN = re.compile(
 )
 _NO_FAULT = re.compile(
     r"(?i)\bno (?:fault|defect)s? (?:(?:was|were) )?(?:found|on|in|with)\b|\bnff\b"
+    r"|\b(?:nothing|no damage) (?:was )?found (?:on|in|with)\b"
     r"|\b(?:could not|couldn't|unable to) (?:reproduce|replicate|fault)\b"
     r"|\bpass(?:es|ed) (?:every|all(?: the| our)?) (?:\w+ )?(?:test|check)s?\b(?! before| at )"
 )

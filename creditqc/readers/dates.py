@@ -191,8 +191,10 @@ def _forms() -> list[tuple[re.Pattern[str], _Form, set[str]]]:
         r"|(?P<mark>[-/](?<![\dh][-/])| ?'| of |,? (?=\d\d(?:$|[.,;)](?!\d)| was | is )))"
         r"(?P<yy>\d\d)(?![\w:]| [a-z]+s\b(?<!was)(?<!is)))?"
     )
+    # "From 7 to 5. September was paid" has no date.
+    ends_a_sentence = rf"\d\d?\. +{MONTH}(?:'s| (?:(?:was|is|has|had)(?:n't)?|will|won't))\b"
     day_first = (
-        rf"{clear}(?P<d>{ORDINAL}|{digits}|{CARDINAL}(?= {MONTH} {YEAR}))"
+        rf"{clear}(?!{ends_a_sentence})(?P<d>{ORDINAL}|{digits}|{CARDINAL}(?= {MONTH} {YEAR}))"
         rf"(?:(?: day)? of +|\.? *|[-/]){month}(?! (?:invoice|bill)s?\b){year}"
     )
     month_first = (

@@ -37,6 +37,7 @@ def test_the_doubt_names_both_customers():
         ("Harlow sent two back.", False),
         ("Harlow Dental Limited sent two back, as Pellam Marine did in May.", False),
         ("Two were left at the station.", False),
+        ("Zwei Geräte wurden von Ihrer Station abgeholt.", False),
     ],
 )
 def test_only_another_customer_named_alone_is_a_doubt(text, doubted):

@@ -91,3 +91,11 @@ def test_the_public_spellings_are_read_and_none_wrongly():
     tally = spellings()
     assert tally["right"] >= 80
     assert tally["wrong"] == 0
+
+
+def test_a_number_that_ends_a_sentence_is_no_day_of_the_month_that_begins_the_next():
+    def days(text):
+        return [dated.day for dated in mentions(ask(text)) if dated.day]
+
+    assert days("You go from 7 to 5. June was paid up front.") == []
+    assert days("The last day is 5. June 2026.") == [date(2026, 6, 5)]

@@ -10,7 +10,12 @@ import pytest
 from creditqc.domain.claims import Claim, Field
 from creditqc.policy.load import load_policy
 from creditqc.policy.reasons import NetFormula
-from creditqc.readers.contrary import change_of_plan_in, hold_in, refusal_in, undercharge_in
+from creditqc.readers.contrary import (
+    change_of_plan_in,
+    hold_in,
+    refusal_in,
+    undercharge_in,
+)
 from creditqc.readers.local.closing import closing
 from creditqc.readers.local.days import days_meant
 from creditqc.readers.local.encoder import COLUMN, Opinion
@@ -76,6 +81,18 @@ def claimed(field, found):
 def test_a_text_bears_out_only_the_count_that_it_gives(kind, text, right, wrong):
     assert not is_doubted(figures, text, kind, right)
     assert is_doubted(figures, text, kind, wrong)
+
+
+def test_a_report_on_damage_does_not_credit_all_that_was_inspected():
+    report = "The inspector was shown both cartons. Damage to carton 1 is accepted."
+    assert is_doubted(figures, report, "damaged-goods", 2)
+    assert is_doubted(figures, "Two routers came. Nothing found on the second.", "damaged-goods", 2)
+    assert not is_doubted(figures, "Two routers were crushed.", "damaged-goods", 2)
+
+
+def test_an_invoice_that_is_lower_than_it_should_be_is_an_undercharge():
+    assert undercharge_in("So the invoice is actually $40 lower than it should have been.")
+    assert not undercharge_in("The discount was lower than it should have been.")
 
 
 def test_a_whole_line_needs_a_count_only_if_it_went_unit_by_unit():

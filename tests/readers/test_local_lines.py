@@ -106,6 +106,18 @@ def test_a_line_is_held_as_only_requested_where_the_text_has_words_of_asking():
     assert status_of(credit, text="The order quotes a number, which nobody entered.") == "review"
 
 
+def test_an_old_price_in_the_text_does_not_outweigh_an_undercharge():
+    credit = line("50.00", "5.00", 10, "price-correction")
+    assert is_clear(
+        credit, text="The signed quote has the routers at $45. We keyed $50 by mistake."
+    )
+    assert not is_clear(
+        credit,
+        text="The $45 was a promotion that ran out last year. Your agreement has the routers at "
+        "$58, and we keyed $50 by mistake, so you paid less than you owe.",
+    )
+
+
 def test_an_event_dated_only_outside_the_days_allowed_does_not_clear():
     text = "Photos taken {}. Two routers were crushed in transit, and are scrapped."
     assert is_clear(units(2, "transit"), text=text.format("9 June 2026"))

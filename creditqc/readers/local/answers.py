@@ -78,7 +78,8 @@ def _granted(paper: Paper) -> str | None:
 
 def _corrects_a_price(paper: Paper) -> bool:
     """The encoder need only see that something was billed wrongly, if the figures say what."""
-    wrong = paper.most(Grounds.PRICE_CORRECTION, Grounds.BILLING_ERROR, UNDERCHARGE) >= paper.enough
+    either_way = [UNDERCHARGE] if paper.plainly_agrees_a_lower_price else []
+    wrong = paper.most(Grounds.PRICE_CORRECTION, Grounds.BILLING_ERROR, *either_way) >= paper.enough
     in_question = Grounds.PRICE_CORRECTION in paper.wanted or (
         Grounds.BILLING_ERROR in paper.wanted and agreed_price(paper.question) is not None
     )

@@ -81,6 +81,12 @@ class Paper:
         )
 
     @cached_property
+    def plainly_agrees_a_lower_price(self) -> bool:
+        """In such words as "quoted at". Any other lower price in the text may be an old one."""
+        plain, billed = agreed_price(self.question), self.entered.price
+        return bool(plain and billed and Decimal(plain.value or 0) < billed)
+
+    @cached_property
     def is_about_other_items(self) -> bool:
         return self.entered.items.names_only_others(self.question.text)
 
@@ -130,13 +136,16 @@ class Paper:
         ]
 
     def _undercharge(self, kind: str, overcharged: bool) -> str | None:
-        """Where figures show who owes whom, they count for more than the encoder's opinion."""
-        if kind == Grounds.PRICE_CORRECTION and self.agrees_a_lower_price:
+        """Where plain words show who owes whom, they count for more than the encoder's opinion."""
+        text = self.question.text
+        is_priced = kind == Grounds.PRICE_CORRECTION and self.agrees_a_lower_price
+        if is_priced and self.plainly_agrees_a_lower_price:
             return None
-        if span := owed_to_us_in(self.question.text):
-            return self.question.text[slice(*span)]
-        unlikely = overcharged or tells_of_an_overcharge(self.question.text)
-        least = at.UNDERCHARGES if unlikely else at.MAY_UNDERCHARGE
+        if not is_priced and (span := owed_to_us_in(text)):
+            return text[slice(*span)]
+        least = at.LIKELY if is_priced or overcharged else at.MAY_UNDERCHARGE
+        if tells_of_an_overcharge(text):
+            least = at.UNDERCHARGES
         return self.shows(UNDERCHARGE).quote if self.perhaps(UNDERCHARGE) >= least else None
 
     def _passage(self, names: tuple[str, ...]) -> Passage:

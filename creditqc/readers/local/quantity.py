@@ -109,8 +109,10 @@ def _stating(
     found = [
         one for one in pointed if one.value == units and _may_be_own(question, entered, one.span)
     ]
+    # A report on damage counts all that was looked at, so a bare number may be that.
+    counts = (Role.CREDITED, Role.OF_THE_ITEM) if kind == Grounds.DAMAGED_GOODS else _COUNTS
     for one in own:
-        if one.value == units and one.role in _COUNTS:
+        if one.value == units and one.role in counts:
             found.append(Pointed(at.LIKELY if one.role is Role.CREDITED else 0, units, one.span))
         elif one.value == left and one.role in rest:
             found.append(Pointed(0, units, one.span))
