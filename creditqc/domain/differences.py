@@ -1,7 +1,7 @@
 """How two versions of a memo differ, in sentences."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from decimal import Decimal
 from typing import Any
 
@@ -27,6 +27,8 @@ _PARTS = {"lines", "invoices", "attachments", "approval", "schedule", "notes", "
 
 
 def differences(before: Memo, after: Memo) -> Iterator[str]:
+    if after.void:
+        after = _with_what_is_not_repeated(before, after)
     yield from _fields("The memo's", before, after)
     if before.void != after.void:
         yield "The memo was voided." if after.void else "The memo is no longer void."
@@ -40,6 +42,22 @@ def differences(before: Memo, after: Memo) -> Iterator[str]:
         yield "The memo's note changed."
 
 
+def _with_what_is_not_repeated(before: Memo, void: Memo) -> Memo:
+    """A void memo needs no attachment and no invoice, so to leave them out changes nothing."""
+    named = {line.number: line.evidence for line in before.lines}
+    lines = (
+        replace(line, evidence=was)
+        if (was := named.get(line.number)) and set(line.evidence or ()) <= set(was)
+        else line
+        for line in void.lines
+    )
+    papers = {paper.id: paper for paper in (*before.attachments, *void.attachments)}
+    invoices = {invoice.id: invoice for invoice in (*before.invoices, *void.invoices)}
+    return replace(
+        void, lines=tuple(lines), attachments=(*papers.values(),), invoices=(*invoices.values(),)
+    )
+
+
 def _invoices(memo: Memo) -> dict[str, object]:
     named: dict[str, object] = {}
     for invoice in memo.invoices:
@@ -51,9 +69,10 @@ def _invoices(memo: Memo) -> dict[str, object]:
 def _attachments(before: Memo, after: Memo) -> Iterator[str]:
     was, now = ({paper.id: paper.digest for paper in memo.attachments} for memo in (before, after))
     for name in was | now:
-        if was.get(name) != now.get(name):
-            how = "was added" if name not in was else "changed" if name in now else "was removed"
-            yield f"Attachment {name} {how}."
+        if name not in now:
+            yield f"Attachment {name} did not come with the later export."
+        elif was.get(name) != now[name]:
+            yield f"Attachment {name} {'changed' if name in was else 'was added'}."
 
 
 def _members(before: Mapping[str, object], after: Mapping[str, object]) -> Iterator[str]:
