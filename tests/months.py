@@ -49,3 +49,8 @@ def settle(db, month=JULY, book="main"):
     for waiting in state.waiting:
         decide(db, SeenVersion(waiting.entry_id), Decision.SENT_BACK, CARL)
     actions.explain(db, book, month, [question.id for question in state.unexplained], CARL)
+
+
+def beside_the_ledger(warnings):
+    """The warnings, less the one of every month that is given no ledger total."""
+    return [warning for warning in warnings if not warning.startswith("No ledger total")]

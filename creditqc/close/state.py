@@ -270,6 +270,8 @@ def load_month(
             *warn.of_last_export(month, exported.last_taken_at),
             *warn.of_runs(db, memos),
             *warn.of_totals(db, book, month, memos),
+            *warn.of_ledger(ties),
+            *warn.of_sent_back([*memos, *misdated]),
             *warn.of_checks_not_made(memos),
             *warn.of_sample(db, sample, memos),
         ],

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from creditqc.close.ledger import TieOut
 from creditqc.domain.month import Month
+from creditqc.domain.records import Decision
 from creditqc.importers.importer import some_of
 from creditqc.policy.result import Kind, Status
 from creditqc.policy.words import count
@@ -37,6 +39,20 @@ def of_totals(db: Database, book: str, month: Month, memos: Sequence[MonthMemo])
     records = withdrawals_around(db, book, month, _run_ids(memos))
     if names := list(dict.fromkeys(f"{record.memo} (by {record.by})" for record in records)):
         yield f"Withdrawn from the queue, and so in no total: {some_of(names)}."
+
+
+def of_ledger(ties: Sequence[TieOut]) -> Iterator[str]:
+    if codes := [tie.currency or "no stated currency" for tie in ties if tie.ledger is None]:
+        yield (
+            f"No ledger total was compared for the memos in {', '.join(codes)}, so the export may "
+            "lack some."
+        )
+
+
+def of_sent_back(memos: Sequence[MonthMemo]) -> Iterator[str]:
+    issued = (memo for memo in memos if memo.status is not Status.VOID)
+    if names := [memo.name for memo in issued if memo.decision == Decision.SENT_BACK]:
+        yield f"Sent back and not yet corrected: {count(len(names), 'memo')} ({some_of(names)})."
 
 
 def of_checks_not_made(memos: Sequence[MonthMemo]) -> Iterator[str]:

@@ -29,7 +29,17 @@ from creditqc.store.chain import heads_named
 from creditqc.store.database import query
 from creditqc.store.months import months_of
 from creditqc.store.runs import load_run
-from tests.months import CARL, JULY, RITA, close, july, numbered, settle, state_of
+from tests.months import (
+    CARL,
+    JULY,
+    RITA,
+    beside_the_ledger,
+    close,
+    july,
+    numbered,
+    settle,
+    state_of,
+)
 from tests.runs import SIGNED, run, run_files, seen
 from tests.web.serving import session_cookie
 
@@ -205,14 +215,17 @@ def test_what_has_no_date_is_of_its_exports_month_or_else_of_the_next_close(db):
     settle(db, AUGUST)
     august = close(db, AUGUST).state
     assert [memo.name for memo in august.memos] == ["CM-105", "torn.txt"]
-    assert august.warnings == ["The totals leave out 1 input that could not be read."]
+    assert beside_the_ledger(august.warnings) == [
+        "The totals leave out 1 input that could not be read.",
+        "Sent back and not yet corrected: 1 memo (torn.txt).",
+    ]
     assert state_of(db, AUGUST).is_closed
 
 
 def test_a_month_that_was_last_exported_before_its_end_is_closed_with_a_warning(db):
     this_month = Month.of(date.today())
     run(db, [numbered(201, str(this_month.first_day))])
-    [warning] = close(db, this_month).state.last_close.statement["warnings"]
+    [warning] = beside_the_ledger(close(db, this_month).state.last_close.statement["warnings"])
     assert f"before {this_month.name} had ended" in warning
 
 
@@ -226,7 +239,10 @@ def test_the_same_export_again_counts_only_if_it_is_the_first_since_the_month_en
     assert "no other to compare" in state_of(db).coverage
     for _ in "12":
         run(db, july(101))
-    assert state_of(db).warnings == [] and "Compared 2 exports" in state_of(db).coverage
+    assert (
+        beside_the_ledger(state_of(db).warnings) == []
+        and "Compared 2 exports" in state_of(db).coverage
+    )
 
 
 def test_whoever_signs_is_told_what_is_clear_only_by_dismissal(db, tmp_path):
@@ -234,7 +250,7 @@ def test_whoever_signs_is_told_what_is_clear_only_by_dismissal(db, tmp_path):
     review.dismiss_kind(db, "r", "unread", SIGNED)
     signed = close(db, pack=tmp_path / "pack.zip").state.last_close.statement
     assert (signed["memos"]["clear"], signed["cleared_by_dismissal"]) == (5, 1)
-    [warning] = signed["warnings"]
+    [warning] = beside_the_ledger(signed["warnings"])
     assert signed["not_fully_checked"] == ["CM-105"]
     assert warning.startswith("Not fully checked: 1 memo (CM-105)")
     index = ZipFile(tmp_path / "pack.zip").read("index.html").decode()
@@ -249,10 +265,26 @@ def test_a_memo_that_was_sent_back_is_not_cleared_with_its_run(db):
     assert [record.memo for record in made] == ["CM-102"]
 
 
+def test_whoever_signs_is_told_what_is_uncorrected_and_what_met_no_ledger_total(db):
+    run(db, [numbered(number, held=True) for number in (101, 102, 103)])
+    settle(db)
+    assert close(db).state.last_close.statement["warnings"] == [
+        "No ledger total was compared for the memos in USD, so the export may lack some.",
+        "Sent back and not yet corrected: 3 memos (CM-101, CM-102, CM-103).",
+    ]
+    run(db, [numbered(101), numbered(102, held=True, void=True), numbered(103, held=True)])
+    ledger(db, "0 EUR")
+    assert "for the memos in USD, so" in state_of(db).warnings[0]
+    ledger(db, "242.00 USD")
+    assert state_of(db).warnings == ["Sent back and not yet corrected: 1 memo (CM-103)."]
+
+
 def test_whoever_signs_is_told_what_was_accepted_unread(db):
     run(db, [numbered(101, text="?")])
     decide(db, seen(db, "CM-101"), Decision.ACCEPTED, SIGNED)
-    assert state_of(db).warnings == ["Accepted with no reading of an attachment: 1 memo (CM-101)."]
+    assert beside_the_ledger(state_of(db).warnings) == [
+        "Accepted with no reading of an attachment: 1 memo (CM-101)."
+    ]
 
 
 def test_a_ledger_total_that_is_only_tried_points_to_what_later_exports_changed(db):
@@ -274,11 +306,13 @@ def test_each_months_closes_are_numbered_from_one(db):
 def test_whoever_signs_is_told_what_was_withdrawn(db):
     run(db, [*july(), TORN])
     [record] = withdraw(db, "main", "torn.txt", RITA)
-    assert state_of(db).warnings == [
+    assert beside_the_ledger(state_of(db).warnings) == [
         "Withdrawn from the queue, and so in no total: torn.txt (by Rita Vance)."
     ]
     undo(db, record.id, RITA)
-    assert state_of(db).warnings == ["The totals leave out 1 input that could not be read."]
+    assert beside_the_ledger(state_of(db).warnings) == [
+        "The totals leave out 1 input that could not be read."
+    ]
 
 
 def test_a_month_with_no_memos_is_closed_only_against_a_total_of_zero(db):

@@ -16,7 +16,17 @@ from creditqc.domain.sample import Answer, Rate, draw
 from creditqc.scoring import score_run
 from creditqc.settings import Settings
 from creditqc.store.database import query
-from tests.months import CARL, JULY, RITA, close, july, numbered, settle, state_of
+from tests.months import (
+    CARL,
+    JULY,
+    RITA,
+    beside_the_ledger,
+    close,
+    july,
+    numbered,
+    settle,
+    state_of,
+)
 from tests.runs import run, seen
 
 RIGHT, WRONG = Answer
@@ -100,9 +110,9 @@ def test_a_sample_that_was_drawn_early_says_how_many_memos_it_could_not_hold(db)
     run(db, july(101, 102))
     drawn(db, 2)
     run(db, july(101, 102))
-    assert state_of(db).warnings == []
+    assert beside_the_ledger(state_of(db).warnings) == []
     run(db, [*july(101, 102, 103, 104), numbered(105, held=True)])
-    [warning] = state_of(db).warnings
+    [warning] = beside_the_ledger(state_of(db).warnings)
     assert "says nothing of 2 memos" in warning
 
 
