@@ -19,7 +19,8 @@ COMMON = 5  # one in
 _GIVE_IN_POLICY = "Add the column to the export, or give the figure in your policy's [schedule]."
 _NO_PERIOD_END = (
     "That is the closing day, when the matter ended. An attachment or a column gives it. For a "
-    'reason that may be credited at any time, set period = "any" in your policy.'
+    'reason whose evidence need give no day, set closing_day = "optional" in your policy. For one '
+    'that may be credited at any time, set period = "any".'
 )
 _READ_THEM = "After a run, confirm each with one key in `creditqc board`, or try another --reader."
 _REMEDIES = {

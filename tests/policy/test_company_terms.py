@@ -80,6 +80,22 @@ def test_a_service_needs_its_closing_day_unless_the_reason_says_otherwise():
     assert judged(memo(UNDATED), reading(period_end="2026-07-01"), policy=optional).status == "hold"
 
 
+@pytest.mark.parametrize(
+    ("ends", "status"), [("2026-05-20", "hold"), ("2026-06-30", "clear"), ("2026-12-31", "review")]
+)
+def test_the_day_on_which_a_price_runs_out_places_it_unless_that_is_after_the_period(ends, status):
+    text = f"Agreed at $40.00 each. Valid to {ends}."
+    claims = (
+        Claim(Field.PERIOD_END, ends, "EV-1", text.index(ends), len(text) - 1, ends),
+        Claim(Field.AGREED_PRICE, "40.00", "EV-1", 11, 16, "40.00"),
+    )
+    read = replace(
+        reading("price-correction", ends), date_quote=ends, agreed_price=D(40), claims=claims
+    )
+    issued = memo(credit("20.00", 2, "price-correction", period_end=None), text=text)
+    assert judged(issued, read).status == status
+
+
 def test_an_unread_line_is_not_also_said_to_lack_its_closing_day():
     result = judged(memo(UNDATED), None)
     assert (kinds(result), result.recommendation) == ([("unread", 1)], None)
@@ -305,6 +321,14 @@ def test_the_units_that_met_the_commitment_may_be_the_uncredited_ones(
         ("Disks now warn at 70%. A 10% credit is due.", "10.00", "clear"),
         ("Affected,Credit\nYes,10% of the June charge is credited", "10.00", "clear"),
         ("The outage hit 25% of tenants.", "25.00", "review"),
+        ("You were down five hours. That earns 10% of June's plan fee.", "10.00", "clear"),
+        ("You were down five hours. That earns 10% of June's plan fee.", "25.00", "hold"),
+        ("Your clinic qualifies for 10% of the fee.", "10.00", "clear"),
+        ("We'll give you 10% of the fee.", "10.00", "clear"),
+        ("That does not qualify for 10% of the fee.", "10.00", "review"),
+        ("That would have earned 10% of the fee.", "10.00", "review"),
+        ("An outage of twelve hours earns 25% of the fee.", "25.00", "review"),
+        ("You qualify for 25% at twelve hours or more.", "25.00", "review"),
     ],
 )
 def test_a_share_can_be_the_one_that_the_attachments_confirm(text, net, status):
