@@ -15,7 +15,7 @@ from creditqc.extractors.drawing import can_be_drawn
 from creditqc.policy.checks import Check
 from creditqc.policy.matrix import Matrix, matrix
 from creditqc.policy.result import Finding, Kind, LineResult, Result, Status
-from creditqc.policy.rules import TIER, net, reason, tax
+from creditqc.policy.rules import net, reason, tax
 from creditqc.policy.terms import Terms
 from creditqc.policy.words import LineOutcome, line_outcomes
 from creditqc.store.credits import siblings
@@ -23,13 +23,13 @@ from creditqc.store.dossier import Dossier, OtherResult, load_dossier, place_of
 from creditqc.store.entries import latest_entries
 from creditqc.store.run_states import RunState, state_of_run
 from creditqc.store.runs import load_run
+from creditqc.web import send_back
 from creditqc.web.attachments import AttachmentViews, ShownAttachment
 from creditqc.web.reading_form import ReadingForm, reading_form
 from creditqc.web.source import SourceView
 
 LINES_A_PAGE = 25
 LAPSES_EXPLAINED = 5
-GROUNDS_OFFERED = 3
 APPROVERS_NAMED = 3
 SHORT = 400  # characters of attachments, under which the working has room beneath them
 
@@ -100,24 +100,7 @@ class MemoPage:
 
     @property
     def grounds(self) -> str:
-        """A first draft of the reason for sending the memo back."""
-        result = self.dossier.result
-        held = [line for line in result.lines if line.held]
-        said: list[tuple[int | None, str | None]] = [(line.line, line.because) for line in held]
-        breached = {check.rule for line in held for check in line.checks if check.breached}
-        if self.may_approve and TIER.id in breached:
-            # A tier is the policy file's own idea, and means nothing to an issuer.
-            said = [(line.line, line.because) for line in held if line.verdict != TIER.verdict]
-            said.insert(0, (None, f"It needs the approval of {self.may_approve}."))
-        findings = [found for found in result.open_findings if found.kind is not Kind.UNREAD]
-        whole = [(found.line, found.message) for found in findings]
-        by_line = defaultdict(list)
-        for line, words in (*said, *whole, (None, result.error)):
-            if words:
-                by_line[f"Line {line}: " if line else ""].append(f"{words.rstrip('.')}.")
-        told = [place + " ".join(sentences) for place, sentences in by_line.items()]
-        more = [f"And {len(told) - GROUNDS_OFFERED:,} more."] if told[GROUNDS_OFFERED:] else []
-        return " ".join(told[:GROUNDS_OFFERED] + more)
+        return send_back.draft(self.dossier.result, self.may_approve)
 
 
 def load_memo(db: Engine, entry_id: int, part: int = 1) -> MemoPage | None:

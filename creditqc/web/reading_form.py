@@ -13,6 +13,7 @@ from creditqc.domain.records import Record
 from creditqc.errors import SetupError
 from creditqc.policy import stated
 from creditqc.policy.checks import State
+from creditqc.policy.reasons import NetFormula
 from creditqc.policy.result import LineResult
 from creditqc.policy.stated.closing_day import closing_day
 from creditqc.policy.terms import Terms
@@ -49,7 +50,7 @@ class ReadingForm:
     labels: dict[Field, str]  # of the figures that it asks for
     filled: dict[Field, str]
     needed: frozenset[Field]  # a rule cannot be checked without these
-    counts_days_left: bool
+    closing_date_is: str
 
 
 def reading_form(
@@ -71,22 +72,28 @@ def reading_form(
     remembered = earlier.figures if earlier and not judged.reading else {}
     lacked = " ".join(check.detail for check in judged.checks if check.state is State.UNKNOWN)
     return ReadingForm(
-        choices={kind: _named(kind, coded, terms) for kind in (*kinds, *terms.kinds_of_evidence)},
+        choices={kind: _named(kind, terms) for kind in (*kinds, *terms.kinds_of_evidence)},
         as_coded=(coded,) if coded and coded in kinds else kinds,
         labels=labels,
         filled=filled | {f: remembered[f] for f in labels if f in remembered},
         needed=frozenset(field for field, words in _LACKED.items() if words in lacked),
-        counts_days_left=any(reason.net.is_prorated for reason in reasons),
+        closing_date_is=_closing_date_is([reason.net for reason in reasons]),
     )
 
 
-def _named(kind: str, coded: str | None, terms: Terms) -> str:
+def _named(kind: str, terms: Terms) -> str:
     """Reasons that rest on one kind are one choice: to show one of them is to show them all."""
     own = [name for name, kinds in terms.supported_by.items() if kind in kinds and name != kind]
-    own.sort(key=lambda name: name != coded)
-    if coded in own:
-        return f"{' or '.join(own)} ({kind})".replace("-", " ").capitalize()
-    return " or ".join([kind, *own]).replace("-", " ").capitalize()
+    codes = f" ({', '.join(sorted(own))})" if own else ""
+    return f"{kind}{codes}".replace("-", " ").capitalize()
+
+
+def _closing_date_is(formulas: Collection[NetFormula]) -> str:
+    if any(formula.is_prorated for formula in formulas):
+        return "the last day of service: the day before, if it gives the first unused day"
+    if NetFormula.DIFFERENCE in formulas:
+        return "a day on which the agreed price applied: in the period billed, if there is one"
+    return "the day of the event, or the last day of the period that is credited"
 
 
 def _prefilled(judged: LineResult) -> dict[Field, str]:

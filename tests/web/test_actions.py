@@ -237,5 +237,18 @@ def test_a_kind_is_offered_by_its_own_name_first_and_a_count_without_its_noughts
     found = Claim(Field.QUANTITY, "6.00000", "EV-1", 0, 7, "6.00000")
     [unread] = judged(issued, Unsure("unsure", (found,))).lines
     form = reading_form(terms, issued, issued.lines[0], unread, None)
-    assert form.choices["damaged-goods"] == "Damaged goods or warranty"
+    assert form.choices["damaged-goods"] == "Damaged goods (warranty)"
     assert form.filled == {Field.QUANTITY: "6"}
+
+
+def test_a_kind_has_one_name_whatever_the_line_is_coded():
+    policy = "".join(
+        f'[reasons.{name}]\nevidence = ["damaged-goods"]\nnet = "units"\n'
+        for name in ("warranty", "transit")
+    )
+    for coded in ("warranty", "transit", "price-correction"):
+        issued = memo(line(reason=coded))
+        [unread] = judged(issued, None, policy=policy).lines
+        form = reading_form(parse_policy(policy).on(None), issued, issued.lines[0], unread, None)
+        assert form.choices["damaged-goods"] == "Damaged goods (transit, warranty)"
+        assert ("agreed price applied" in form.closing_date_is) == (coded == "price-correction")

@@ -143,7 +143,7 @@ def test_the_reading_form_says_what_a_companys_own_reason_rests_on(db, sign_in, 
     )
     run(db, [memos.memo(memos.line(reason="faulty"), text="?")], policy=policy)
     page = sign_in("Rita").get("/memo?id=CM-1").text
-    assert "Faulty (return)" in page and "Faulty (damaged goods)" in page
+    assert "Return (faulty)" in page and "Damaged goods (faulty)" in page
     assert 'data-key="y">Yes: return' in page and 'data-key="2">Yes: damaged goods' in page
 
 
