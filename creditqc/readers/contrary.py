@@ -167,6 +167,8 @@ _CHANGE_OF_PLAN = re.compile(
 )
 _NO_FAULT = re.compile(
     r"(?i)\bno (?:fault|defect)s? (?:(?:was|were) )?(?:found|on|in|with)\b|\bnff\b"
+    r"|\b(?:no|not an?) (?:manufacturing|product|factory|material|warranty) (?:fault|defect)"
+    r"|(?:\bnot|n't) (?:faulty|defective)\b|\bnothing wrong with (?:it|them)\b"
     r"|\b(?:nothing|no damage) (?:was )?found (?:on|in|with)\b"
     r"|\b(?:could not|couldn't|unable to) (?:reproduce|replicate|fault)\b"
     r"|\bpass(?:es|ed) (?:every|all(?: the| our)?) (?:\w+ )?(?:test|check)s?\b(?! before| at )"

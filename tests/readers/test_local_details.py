@@ -90,6 +90,14 @@ def test_a_report_on_damage_does_not_credit_all_that_was_inspected():
     assert not is_doubted(figures, "Two routers were crushed.", "damaged-goods", 2)
 
 
+@pytest.mark.parametrize(
+    "finding",
+    ["No manufacturing defect.", "They aren't faulty.", "There is nothing wrong with them."],
+)
+def test_a_report_that_denies_the_fault_supports_no_count(finding):
+    assert is_doubted(figures, f"Two routers were sent in as dead. {finding}", "damaged-goods", 2)
+
+
 def test_an_invoice_that_is_lower_than_it_should_be_is_an_undercharge():
     assert undercharge_in("So the invoice is actually $40 lower than it should have been.")
     assert not undercharge_in("The discount was lower than it should have been.")

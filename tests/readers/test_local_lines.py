@@ -118,6 +118,14 @@ def test_an_old_price_in_the_text_does_not_outweigh_an_undercharge():
     )
 
 
+def test_a_count_between_the_damaged_units_and_the_sound_ones_does_not_clear():
+    text = (
+        "Carrier's exception report. Ten routers, one carton, crushed by the sorter belt. Opened "
+        "with the consignee: two routers broken beyond use, eight straight and taken into stock."
+    )
+    assert not is_clear(units(5, "damaged-goods"), text=text)
+
+
 def test_an_event_dated_only_outside_the_days_allowed_does_not_clear():
     text = "Photos taken {}. Two routers were crushed in transit, and are scrapped."
     assert is_clear(units(2, "transit"), text=text.format("9 June 2026"))

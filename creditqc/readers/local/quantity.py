@@ -45,7 +45,9 @@ def quantity(question: Question, opinion: Opinion, entered: Entered, kind: str) 
     if stated and not fewer:
         yield stated.claim(question, Field.QUANTITY)
     else:
-        yield from weighed(question, Field.QUANTITY, [stated] if stated else more, fewer, _FEWER)
+        # Where the line's own count is nowhere, a larger one cannot outweigh a smaller.
+        agreeing = [stated] if stated else [] if fewer else more
+        yield from weighed(question, Field.QUANTITY, agreeing, fewer, _FEWER)
     is_all_more = more and all(one.value > units for one in own if one.role in _COUNTS)
     if not (stated or fewer or is_all_more) and _needs_a_count(question, entered, kind):
         why = "it does not count the units that the line credits"

@@ -1,7 +1,7 @@
 """How sure the reader must be. docs/local-reader.md says how these were chosen."""
 
 # Of what a passage shows
-GRANTS = 0.7  # the kind of evidence that the line needs
+GRANTS = 0.85  # the kind of evidence that the line needs
 GRANTS_IN_A_NOTE = 0.9  # the same, where there are few words to go by
 NOTE_TOKENS = 50
 DISPUTES = 0.999  # anything else, since that holds the line
